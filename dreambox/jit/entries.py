@@ -1,0 +1,86 @@
+"""The marks that make a function native, and the way into it from Python."""
+
+import ctypes
+import inspect
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any, Generic, TypeVar, get_args, get_origin
+
+from dreambox.jit import cache
+from dreambox.jit.memory import Span, Struct, c_type, span_of
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+Result = TypeVar("Result")
+
+
+def kernel(function: Function) -> Function:
+    """Native code that is inlined into each caller."""
+    function.__dict__["inlined"] = True
+    return function
+
+
+def stage(function: Function) -> Function:
+    """Native code that stays a function: for a large body, or one with many callers."""
+    function.__dict__["inlined"] = False
+    return function
+
+
+class Entry(Generic[Result]):
+    """Native code with a C signature, in which a struct is a pointer and a span is a pointer and a length.
+
+    A call takes arrays or bytes for spans, and releases the GIL.
+    """
+
+    def __init__(self, function: Callable[..., Result]) -> None:
+        self.function = stage(function)
+        self.parameters = inspect.get_annotations(function)
+        self.result = self.parameters.pop("return")
+
+    @cached_property
+    def address(self) -> int:
+        """The C function, compiled first if the cache lacks it."""
+        return cache.address(self.function.__module__, self.function.__name__)
+
+    @cached_property
+    def bare(self) -> Callable[..., Result]:
+        """The cheapest call: it holds the GIL and converts nothing. Pass `byref(struct)` or bytes."""
+        function = ctypes.PYFUNCTYPE(c_type(self.result))(self.address)
+        function.argtypes = None  # type: ignore[assignment]
+        return function
+
+    @cached_property
+    def _typed(self) -> Callable[..., Result]:
+        kinds: list[Any] = []
+        for kind in map(c_type, self.parameters.values()):
+            if kind is Span:
+                kinds += [ctypes.c_int64, ctypes.c_int64]
+            else:
+                kinds.append(ctypes.POINTER(kind) if issubclass(kind, Struct) else kind)
+        return ctypes.CFUNCTYPE(c_type(self.result), *kinds)(self.address)
+
+    @cached_property
+    def _item_sizes(self) -> list[int]:
+        """For each parameter: its items' size if it is a span, or else 0."""
+        return [
+            ctypes.sizeof(c_type(get_args(kind)[0])) if get_origin(kind) is Span else 0
+            for kind in self.parameters.values()
+        ]
+
+    def __call__(self, *arguments: Any) -> Result:
+        flat = []
+        for argument, item_size in zip(arguments, self._item_sizes, strict=True):
+            if item_size:
+                flat += [span_of(argument).address, memoryview(argument).nbytes // item_size]
+            else:
+                flat.append(argument)
+        return self._typed(*flat)
+
+
+def entry(function: Callable[..., Result]) -> Entry[Result]:
+    """A kernel that Python can call. Annotate it with structs, spans, numbers or None."""
+    return Entry(function)
+
+
+def prepare(*entries: Entry[Any]) -> None:
+    """Have these ready, compiling side by side what the cache lacks, so that none compiles in play."""
+    cache.load(*dict.fromkeys(entry.function.__module__ for entry in entries))

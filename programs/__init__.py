@@ -1,0 +1,1 @@
+"""Example VU programs and the bundled carts. Installed as `dreambox.programs`."""
