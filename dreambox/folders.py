@@ -13,4 +13,6 @@ def cache_folder() -> Path:
 
 def config_folder() -> Path:
     """Settings, and the list of trusted carts."""
-    return Path(os.environ.get("DREAMBOX_CONFIG") or platformdirs.user_config_path("dreambox", appauthor=False))
+    return Path(
+        os.environ.get("DREAMBOX_CONFIG") or platformdirs.user_config_path("dreambox", appauthor=False)
+    )

@@ -4,7 +4,7 @@ import ctypes
 import inspect
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any, Generic, TypeVar, get_args, get_origin
+from typing import Any, Generic, TypeVar, get_args
 
 from dreambox.jit import cache
 from dreambox.jit.memory import Span, Struct, c_type, span_of
@@ -12,16 +12,19 @@ from dreambox.jit.memory import Span, Struct, c_type, span_of
 Function = TypeVar("Function", bound=Callable[..., Any])
 Result = TypeVar("Result")
 
+# What the compiler may meet as a call, and whether to inline it.
+KERNELS: dict[Callable[..., Any], bool] = {}
+
 
 def kernel(function: Function) -> Function:
     """Native code that is inlined into each caller."""
-    function.__dict__["inlined"] = True
+    KERNELS[function] = True
     return function
 
 
 def stage(function: Function) -> Function:
     """Native code that stays a function: for a large body, or one with many callers."""
-    function.__dict__["inlined"] = False
+    KERNELS[function] = False
     return function
 
 
@@ -32,7 +35,7 @@ class Entry(Generic[Result]):
     """
 
     def __init__(self, function: Callable[..., Result]) -> None:
-        self.function = stage(function)
+        self.function = kernel(function)
         self.parameters = inspect.get_annotations(function)
         self.result = self.parameters.pop("return")
 
@@ -62,7 +65,7 @@ class Entry(Generic[Result]):
     def _item_sizes(self) -> list[int]:
         """For each parameter: its items' size if it is a span, or else 0."""
         return [
-            ctypes.sizeof(c_type(get_args(kind)[0])) if get_origin(kind) is Span else 0
+            ctypes.sizeof(c_type(get_args(kind)[0])) if c_type(kind) is Span else 0
             for kind in self.parameters.values()
         ]
 
@@ -77,7 +80,7 @@ class Entry(Generic[Result]):
 
 
 def entry(function: Callable[..., Result]) -> Entry[Result]:
-    """A kernel that Python can call. Annotate it with structs, spans, numbers or None."""
+    """A kernel that only Python or C calls. Annotate it with structs, spans, numbers or None."""
     return Entry(function)
 
 

@@ -1,5 +1,8 @@
 """Memory that Python and kernels share: structs and spans. `backend/memory.py` compiles them."""
 
+# The functions with no body exist only in kernels.
+# mypy: disable-error-code="empty-body"
+
 import ctypes
 import inspect
 import mmap
@@ -82,10 +85,6 @@ def allocate(item: Any, count: int) -> Any:
     return kind.from_buffer(mmap.mmap(-1, ctypes.sizeof(kind), access=mmap.ACCESS_COPY))
 
 
-def only_in_kernels() -> Any:
-    raise RuntimeError("this function exists only in compiled code")
-
-
 def address_of(value: Struct | Span[Any]) -> int:
     """Where a struct, or a span's first item, is. Python may ask too."""
     return int(value.address) if isinstance(value, Span) else ctypes.addressof(value)
@@ -93,29 +92,23 @@ def address_of(value: Struct | Span[Any]) -> int:
 
 def span_at(item: type[T], address: int, length: int) -> Span[T]:
     """A span over raw memory."""
-    return only_in_kernels()  # type: ignore[no-any-return]
 
 
 def reinterpret(span: Span[Any], item: type[T]) -> Span[T]:
     """The same bytes as items of another type. They need no alignment."""
-    return only_in_kernels()  # type: ignore[no-any-return]
 
 
 def scratch(item: type[T], length: int) -> Span[T]:
     """Uninitialised items on the stack, until the kernel returns. The length is a constant."""
-    return only_in_kernels()  # type: ignore[no-any-return]
 
 
 def copy(target: Span[T], source: Span[T]) -> None:
     """Copy all of `source` to the start of `target`. They may overlap."""
-    only_in_kernels()
 
 
 def fill(target: Span[Any], byte: int) -> None:
     """Set every byte."""
-    only_in_kernels()
 
 
 def call_native(function: int, *arguments: int) -> int:
     """Call the C function at an address. Its arguments and its result are pointer-sized integers."""
-    return only_in_kernels()  # type: ignore[no-any-return]

@@ -1,0 +1,113 @@
+"""Machine code for a module's entries: found in the user's cache, or compiled by a child process.
+
+numba's own cache costs half a second and 100 MB at every start, and misses edits to other files. A file
+here is a checksum, a line that lists the sources it came from with their hashes, and an object file.
+"""
+
+import contextlib
+import hashlib
+import json
+import os
+import subprocess
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from functools import cache
+from pathlib import Path
+
+import llvmlite
+import llvmlite.binding as llvm
+
+from dreambox.atomic import replacing
+from dreambox.errors import DreamboxError
+from dreambox.folders import cache_folder
+from dreambox.jit import target
+
+CHECKSUM_SIZE = 64
+
+_engines: dict[str, llvm.ExecutionEngine] = {}
+_lock = threading.RLock()
+
+
+def digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+@cache
+def source_digest(path: str) -> str:
+    return digest(Path(path).read_bytes())
+
+
+def seal(sources: list[str], code: bytes) -> bytes:
+    body = json.dumps({path: source_digest(path) for path in sources}).encode() + b"\n" + code
+    return digest(body).encode() + body
+
+
+def _unseal(sealed: bytes) -> bytes | None:
+    """The object file, unless it is damaged or its sources have changed."""
+    body = sealed[CHECKSUM_SIZE:]
+    if digest(body).encode() != sealed[:CHECKSUM_SIZE]:
+        return None
+    sources, _, code = body.partition(b"\n")
+    return code if all(source_digest(path) == known for path, known in json.loads(sources).items()) else None
+
+
+def _path(module: str) -> Path:
+    setting = (sys.modules[module].__file__, llvmlite.__version__, target.cpu(), target.checked())
+    return cache_folder() / "kernels" / f"{module}-{digest(repr(setting).encode())[:16]}"
+
+
+def _cached(module: str) -> bytes | None:
+    try:
+        return _unseal(_path(module).read_bytes())
+    except OSError:
+        return None
+
+
+def _compile(module: str) -> bytes:
+    # The child finds modules where we do, and not in the current folder, which may be a stranger's cart.
+    search = [str(Path(folder).resolve()) for folder in sys.path if folder and Path(folder) != Path.cwd()]
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join([str(Path(__file__).parents[2]), *search])}
+    command = [sys.executable, "-P", "-m", "dreambox.jit.backend", module]
+    child = subprocess.run(command, env=environment, stdin=subprocess.DEVNULL, capture_output=True)
+    code = _unseal(child.stdout)
+    if code is None:
+        raise DreamboxError(f"could not compile {module}:\n{child.stderr.decode(errors='replace')}")
+    with contextlib.suppress(OSError):  # a full or read-only disk only means compiling again next time
+        _path(module).parent.mkdir(parents=True, exist_ok=True)
+        with replacing(_path(module)) as file:
+            file.write(child.stdout)
+    return code
+
+
+def _link(module: str, code: bytes) -> None:
+    # llvmlite's memory manager keeps code and constants together, as the small code model needs.
+    engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), target.machine(), use_lmm=True)
+    engine.add_object_file(llvm.ObjectFileRef.from_data(code))
+    engine.finalize_object()
+    _engines[module] = engine
+
+
+def load(*modules: str) -> None:
+    with _lock:
+        missing = []
+        for module in modules:
+            if module not in _engines:
+                if code := _cached(module):
+                    _link(module, code)
+                else:
+                    missing.append(module)
+        if not missing:
+            return
+        print("dreambox: compiling for this machine; later runs start at once", file=sys.stderr, flush=True)
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            jobs = {pool.submit(_compile, module): module for module in missing}
+            for done, job in enumerate(as_completed(jobs), 1):
+                _link(jobs[job], job.result())
+                print(f"dreambox: compiled {done} of {len(jobs)}", file=sys.stderr, flush=True)
+
+
+def address(module: str, name: str) -> int:
+    with _lock:
+        load(module)
+        return int(_engines[module].get_function_address(f"entry_{name}"))

@@ -1,0 +1,160 @@
+"""Sixteen values at once. LLVM lowers them to AVX-512, AVX2, SSE or NEON, always with the same result.
+
+Operators and `abs` work lane by lane. A scalar operand takes the type of the lanes, so no
+literal promotes them. Integers wrap. `minimum(a, b)` and `maximum(a, b)` give `b` where either is NaN,
+so `clamp` is safe for any input. `backend/lanes.py` compiles all of this.
+"""
+
+# The bodies are in the backend.
+# mypy: disable-error-code="empty-body"
+
+import ctypes
+from typing import TYPE_CHECKING, Any, Self, TypeVar
+
+from dreambox.jit.entries import kernel
+from dreambox.jit.memory import Span
+
+LANES = 16
+
+
+class Mask:
+    """A truth for each lane."""
+
+    if TYPE_CHECKING:
+
+        def __and__(self, other: Self) -> Self: ...
+        def __or__(self, other: Self) -> Self: ...
+        def __xor__(self, other: Self) -> Self: ...
+        def __invert__(self) -> Self: ...
+
+
+if TYPE_CHECKING:
+
+    class Lanes:
+        def __add__(self, other: Self | float) -> Self: ...
+        def __radd__(self, other: float) -> Self: ...
+        def __sub__(self, other: Self | float) -> Self: ...
+        def __rsub__(self, other: float) -> Self: ...
+        def __mul__(self, other: Self | float) -> Self: ...
+        def __rmul__(self, other: float) -> Self: ...
+        def __truediv__(self, other: Self | float) -> Self: ...
+        def __rtruediv__(self, other: float) -> Self: ...
+        def __and__(self, other: Self | int) -> Self: ...
+        def __or__(self, other: Self | int) -> Self: ...
+        def __xor__(self, other: Self | int) -> Self: ...
+        def __lshift__(self, other: Self | int) -> Self: ...
+        def __rshift__(self, other: Self | int) -> Self: ...
+        def __neg__(self) -> Self: ...
+        def __abs__(self) -> Self: ...
+        def __lt__(self, other: Self | float) -> Mask: ...
+        def __le__(self, other: Self | float) -> Mask: ...
+        def __gt__(self, other: Self | float) -> Mask: ...
+        def __ge__(self, other: Self | float) -> Mask: ...
+        def __eq__(self, other: Self | float) -> Mask: ...  # type: ignore[override]
+        def __ne__(self, other: Self | float) -> Mask: ...  # type: ignore[override]
+        def __getitem__(self, lane: int) -> Any: ...
+        def __init__(self, value: "Lanes | float") -> None: ...
+
+    class Floats(Lanes): ...
+
+    class Ints(Lanes): ...
+
+    class Shorts(Lanes): ...
+
+else:
+    Lanes = ctypes.Array
+
+    class Floats(Lanes):
+        """float32. As for the others, `Floats(x)` repeats a scalar or converts other lanes."""
+
+        _type_, _length_ = ctypes.c_float, LANES
+
+    class Ints(Lanes):
+        """int32. From floats, which must be in range, it truncates."""
+
+        _type_, _length_ = ctypes.c_int32, LANES
+
+    class Shorts(Lanes):
+        """int16. From `Ints` it saturates."""
+
+        _type_, _length_ = ctypes.c_int16, LANES
+
+
+Same = TypeVar("Same", bound=Lanes)
+
+
+def lane_numbers() -> Ints:
+    """0 to 15."""
+
+
+def load(kind: type[Same], span: Span[Any], index: int) -> Same:
+    """The lanes whose bytes start at an item."""
+
+
+def store(span: Span[Any], index: int, value: Lanes) -> None: ...
+
+
+def gather(kind: type[Same], count: int, span: Span[Any], indices: Span[int]) -> tuple[Same, ...]:
+    """For each of sixteen indices, the `count` numbers that start at that item: 4, 8 or 16 bytes of them.
+
+    These are plain loads and shuffles, which beat the gather instructions.
+    """
+
+
+def select(mask: Mask, chosen: Same | float, otherwise: Same | float) -> Same:
+    """One of the two may be a scalar."""
+
+
+def minimum(a: Same, b: Same | float) -> Same: ...
+
+
+def maximum(a: Same, b: Same | float) -> Same: ...
+
+
+def bits(mask: Mask) -> int:
+    """Bit n is lane n."""
+
+
+def lowest_bit(value: int) -> int:
+    """The position of the lowest set bit of a nonzero integer."""
+
+
+def bit_cast(kind: type[Same], value: Lanes) -> Same: ...
+
+
+def float_bits(value: float) -> int:
+    """The bits of a scalar float32, as a signed integer."""
+
+
+def floor(value: Floats) -> Floats: ...
+
+
+def nearest(value: Floats) -> Floats:
+    """The nearest whole number, and the even one of two."""
+
+
+def sqrt(value: Floats) -> Floats: ...
+
+
+def shift_unsigned(value: Same, places: int) -> Same:
+    """A right shift that brings in zeros."""
+
+
+def add_saturated(a: Shorts, b: Shorts) -> Shorts: ...
+
+
+def multiply_high(a: Shorts, b: Shorts | int) -> Shorts:
+    """(a * b) >> 16, both taken as unsigned."""
+
+
+def multiply_fraction(a: Shorts, b: Shorts | int) -> Shorts:
+    """a * b / 32768, rounded to nearest."""
+
+
+def interleave(a: Same, b: Same) -> tuple[Same, Same]:
+    """a[0], b[0], a[1], b[1] and so on."""
+
+
+@kernel
+def clamp(value: Same, low: Same | float, high: Same | float) -> Same:
+    return minimum(maximum(value, low), high)

@@ -1,0 +1,37 @@
+"""The machine that kernels are compiled for. numba's own variables can limit it."""
+
+import os
+from functools import cache
+
+import llvmlite.binding as llvm
+
+
+def checked() -> bool:
+    """Whether every access through a span is bounds-checked."""
+    return os.environ.get("DREAMBOX_CHECKED") == "1"
+
+
+@cache
+def cpu() -> tuple[str, str]:
+    """LLVM's name for the processor, and its features."""
+    name = os.environ.get("NUMBA_CPU_NAME")
+    features = os.environ.get("NUMBA_CPU_FEATURES", "" if name == "generic" else None)
+    if features is None:
+        features = llvm.get_host_cpu_features().flatten()
+    if os.environ.get("NUMBA_ENABLE_AVX") == "0":
+        features += ",-avx"
+    return name or llvm.get_host_cpu_name(), features
+
+
+def has_feature(name: str) -> bool:
+    features = cpu()[1].split(",")
+    return f"+{name}" in features and not (name.startswith("avx") and "-avx" in features)
+
+
+def machine() -> llvm.TargetMachine:
+    llvm.initialize_native_target()
+    llvm.initialize_native_asmprinter()
+    name, features = cpu()
+    target = llvm.Target.from_triple(llvm.get_process_triple())
+    # The small code model reaches constants without spending a register on each.
+    return target.create_target_machine(name, features, opt=2, reloc="pic", codemodel="small", jit=True)
