@@ -1,0 +1,64 @@
+"""The command line. Verb V is `command` in this package's module V, which is imported only when it is used."""
+
+import sys
+from importlib import import_module
+
+import click
+
+from dreambox.errors import DreamboxError
+from dreambox.terminal import printable
+
+# The summaries are here so that `--help` imports no verb.
+VERBS = {
+    "run": "Play a cart, in a window or headless.",
+    "new": "Start a game from a small working one.",
+    "pack": "Make a .dbx file from a cart's folder.",
+    "unpack": "Copy the files out of a .dbx or a disc.",
+    "info": "Describe a cart, a disc or an asset.",
+    "convert": "Convert an image or an animation.",
+    "card": "List, export, import and delete saves.",
+    "host": "Play Indie Quilt games, one after another.",
+    "inspect": "Write a page that explains one frame.",
+    "vu": "Assemble, disassemble and run VU programs.",
+}
+FAILED = 1
+
+
+class Verbs(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(VERBS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return import_module(f"dreambox.cli.{cmd_name}").command if cmd_name in VERBS else None
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(VERBS.items()))
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        return super().parse_args(ctx, ["run", "demo", *args] if args[:1] == ["-indiequilt"] else args)
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise  # click ends quietly
+        except (DreamboxError, OSError) as error:
+            click.echo(f"dreambox: {explain(error)}", err=True)
+            sys.exit(FAILED)
+
+
+def explain(error: Exception) -> str:
+    if isinstance(error, OSError) and error.filename and error.strerror:
+        return printable(f"{error.filename}: {error.strerror}")
+    return printable(str(error))
+
+
+@click.group("dreambox", cls=Verbs, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="dreambox", message="dreambox %(version)s")
+def main() -> None:
+    """An emulator of the Dreambox fantasy console.
+
+    Try `dreambox run demo`. For an Indie Quilt launcher, `dreambox -indiequilt DIFFICULTY WIDTH HEIGHT`
+    plays the same game.
+    """

@@ -1,0 +1,5 @@
+"""`python -m dreambox`."""
+
+from dreambox.cli import main
+
+main()
