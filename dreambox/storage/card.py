@@ -1,0 +1,144 @@
+"""A memory card in its slot: a file that other consoles may be using too, or a throwaway in memory.
+
+Every change takes the folder's lock, reads the card afresh, and replaces the whole file in one step.
+So a kill leaves the old card or the new one, and no console writes back a stale copy.
+"""
+
+import os
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from pathlib import Path
+
+import platformdirs
+
+from dreambox.atomic import replacing
+from dreambox.storage.card_image import CARD_BYTES, SIGNATURE, CardImage, blank_card
+from dreambox.storage.errors import Errno, FileError, host_errors
+
+CARD_FILES = {"ma": "memcard_a.sav", "mb": "memcard_b.sav"}
+LOCK_SECONDS = 5
+
+
+def default_card_folder() -> Path:
+    """Where the original console keeps its cards."""
+    return Path(
+        os.environ.get("DREAMBOX_DATA")
+        or platformdirs.user_data_path("Dreambox", appauthor=False, roaming=True)
+    )
+
+
+class Card:
+    """With no path it is a throwaway that starts as `contents`, or blank. Its file appears at the first save.
+
+    `warn` hears of what the player must know even if the game ignores the error: damage and failed saves.
+    """
+
+    def __init__(
+        self,
+        path: Path | None = None,
+        contents: bytes | None = None,
+        warn: Callable[[str], None] = lambda message: None,
+    ) -> None:
+        self._path = Path(os.path.realpath(path)) if path else None
+        self._contents = contents
+        self._warn = warn
+        self._name = f"the memory card {path}" if path else "the memory card"
+        self._cached: tuple[object, CardImage] | None = None
+
+    def read(self) -> CardImage:
+        """What the card holds now. To change it, use `editing`."""
+        with self._reporting("cannot read", Errno.ENODEV):
+            version = self._version()
+            if self._cached is None or self._cached[0] != version:
+                # Windows cannot replace a file while another console is reading it.
+                with self._lock() if os.name == "nt" and version and self._writable() else nullcontext():
+                    self._cached = version, self._load()
+        return self._cached[1]
+
+    @contextmanager
+    def editing(self, failure: Errno = Errno.EIO) -> Iterator[CardImage]:
+        """Changes to the image all land when the block ends, or none do. A host's failure has that code."""
+        with self._reporting("cannot save to", failure):
+            self.require_writable(failure)
+            with self._lock():
+                image = self._load()
+                yield image
+                self._store(image.to_bytes())
+                self._cached = self._version(), image
+
+    def require_writable(self, failure: Errno) -> None:
+        if not self._writable():
+            raise self._trouble(f"cannot save to {self._name}: it, or its folder, is read-only", failure)
+
+    def contents(self) -> bytes | None:
+        """The card's bytes, damaged or not; None if it has never been written."""
+        if self._path is None:
+            return self._contents
+        try:
+            with self._path.open("rb") as file:
+                return file.read(CARD_BYTES + 1)
+        except FileNotFoundError:
+            return None
+
+    def _load(self) -> CardImage:
+        contents = self.contents()
+        try:
+            return CardImage(blank_card() if contents is None else contents)
+        except FileError as error:
+            raise self._trouble(
+                f"{self._name} is damaged, and is left as it is: {error}", Errno.ENODEV
+            ) from None
+
+    def _store(self, contents: bytes) -> None:
+        if self._path is None:
+            self._contents = contents
+            return
+        _remove_dead_drafts(self._path.parent)
+        with replacing(self._path) as file:
+            file.write(contents)
+            with suppress(OSError):  # it is new, or its file system has no modes
+                shutil.copymode(self._path, file.name)
+
+    def _version(self) -> object:
+        """Something that differs once another console has saved."""
+        if self._path is None or not self._path.exists():
+            return None
+        status = self._path.stat()
+        return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+    def _writable(self) -> bool:
+        paths = (self._path, self._path.parent) if self._path else ()
+        return all(os.access(path, os.W_OK) or not os.access(path, os.F_OK) for path in paths)
+
+    def _lock(self) -> AbstractContextManager[object]:
+        if self._path is None:
+            return nullcontext()
+        from filelock import FileLock  # slow to import, and most runs never save
+
+        self._path.parent.mkdir(parents=True, exist_ok=True)
+        return FileLock(self._path.with_name(".memcard.lock")).acquire(LOCK_SECONDS, poll_interval=0.002)
+
+    @contextmanager
+    def _reporting(self, action: str, code: Errno) -> Iterator[None]:
+        try:
+            with host_errors(f"{action} {self._name}", code):
+                yield
+        except FileError as error:
+            if error.__cause__:
+                self._warn(str(error))
+            raise
+
+    def _trouble(self, message: str, code: Errno) -> FileError:
+        self._warn(message)
+        return FileError(message, code)
+
+
+def _remove_dead_drafts(folder: Path) -> None:
+    """Under the lock, any half-written card is what a killed console left."""
+    for draft in folder.glob(".*.part"):
+        with suppress(OSError):
+            with draft.open("rb") as file:
+                is_card = file.read(len(SIGNATURE)) == SIGNATURE
+            if is_card:
+                draft.unlink()
