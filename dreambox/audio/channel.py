@@ -1,0 +1,92 @@
+"""What one of the 16 MIDI channels remembers."""
+
+import ctypes
+import enum
+
+from dreambox.audio.modulators import CONTROL_COUNT, Control
+from dreambox.audio.soundfont import DRUM_BANK, SoundFont
+from dreambox.audio.stopgap import span_of
+
+DRUM_CHANNEL = 9
+
+
+class Controller(enum.IntEnum):
+    BANK = 0
+    DATA = 6
+    DATA_FINE = 38
+    SUSTAIN = 64
+    SOSTENUTO = 66
+    UNREGISTERED_FINE = 98
+    UNREGISTERED = 99
+    PARAMETER_FINE = 100
+    PARAMETER = 101
+    ALL_SOUND_OFF = 120
+    RESET = 121
+    ALL_NOTES_OFF = 123  # and so do the mode changes above it
+
+
+# Registered parameters.
+BEND_RANGE, FINE_TUNING, COARSE_TUNING = (0, 0), (0, 1), (0, 2)
+
+AT_POWER_ON: dict[int, int] = {Control.NONE: 127, Control.BEND_RANGE: 2, Control.VOLUME: 100, Control.PAN: 64}
+AT_RESET: dict[int, int] = {
+    Control.CHANNEL_PRESSURE: 0,
+    Control.PITCH_WHEEL: 64,
+    Control.MODULATION: 0,
+    Control.EXPRESSION: 127,
+    Control.CONTROLLERS + Controller.SUSTAIN: 0,
+    Control.CONTROLLERS + Controller.SOSTENUTO: 0,
+    Control.CONTROLLERS + Controller.PARAMETER: 127,
+    Control.CONTROLLERS + Controller.PARAMETER_FINE: 127,
+}
+
+
+class Channel:
+    def __init__(self, font: SoundFont, number: int) -> None:
+        self.controls = (ctypes.c_double * CONTROL_COUNT)()  # from 0 to under 128; notes read them
+        self.span = span_of(self.controls)
+        self._font, self._drums = font, number == DRUM_CHANNEL
+        self._registered = True  # whether data entry is for a registered parameter
+        self._fine_tuning = self._coarse_tuning = 0.0
+        self._assign(AT_POWER_ON | AT_RESET)
+        self.set_program(0)
+
+    @property
+    def tuning(self) -> float:
+        """In cents."""
+        return self._coarse_tuning + self._fine_tuning
+
+    def controller(self, number: int) -> int:
+        return int(self.controls[Control.CONTROLLERS + number])
+
+    def is_down(self, pedal: Controller) -> bool:
+        return self.controller(pedal) >= 64
+
+    def set_program(self, program: int) -> None:
+        self.preset = self._font.preset(
+            DRUM_BANK if self._drums else self.controller(Controller.BANK), program
+        )
+
+    def set_controller(self, number: int, value: int) -> None:
+        self.controls[Control.CONTROLLERS + number] = value
+        if number == Controller.RESET:
+            self._assign(AT_RESET)
+        elif Controller.UNREGISTERED_FINE <= number <= Controller.PARAMETER:
+            self._registered = number >= Controller.PARAMETER_FINE
+        elif number == Controller.DATA and self._registered:
+            self._set_parameter(value, 0)
+        elif number == Controller.DATA_FINE and self._registered:
+            self._set_parameter(self.controller(Controller.DATA), value)
+
+    def _set_parameter(self, coarse: int, fine: int) -> None:
+        parameter = self.controller(Controller.PARAMETER), self.controller(Controller.PARAMETER_FINE)
+        if parameter == BEND_RANGE:
+            self.controls[Control.BEND_RANGE] = coarse + min(fine, 99) / 100
+        elif parameter == FINE_TUNING:
+            self._fine_tuning = (coarse + fine / 128 - 64) * 100 / 64
+        elif parameter == COARSE_TUNING:
+            self._coarse_tuning = (coarse - 64) * 100
+
+    def _assign(self, values: dict[int, int]) -> None:
+        for control, value in values.items():
+            self.controls[control] = value

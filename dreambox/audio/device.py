@@ -1,0 +1,191 @@
+"""The sound device, as a cart sees it."""
+
+import ctypes
+import math
+from collections.abc import Mapping
+from typing import Any, TypedDict, Unpack
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dreambox.audio import mixer
+from dreambox.audio.arithmetic import clamp
+from dreambox.audio.errors import AudioError
+from dreambox.audio.events import MAX_EVENTS, Event
+from dreambox.audio.midi_file import read_song
+from dreambox.audio.mixer import FAULT_MESSAGES, MAX_VALUE, Fault, Mixer
+from dreambox.audio.reverb import make_delay_lines
+from dreambox.audio.samples import Bytes, Pcm, Sample, SampleFormat, SampleMemory, as_integers, read_wav
+from dreambox.audio.sequencer import Sequencer
+from dreambox.audio.soundfont import SoundFont
+from dreambox.audio.stopgap import span_of
+from dreambox.audio.synthesizer import Synthesizer
+from dreambox.audio.voices import DEFAULT_RATE, DEFAULTS, VOICE_COUNT, Param
+from dreambox.jit import allocate
+
+
+class Settings(TypedDict, total=False):
+    volume: float
+    pitch: float  # a multiple of the speed
+    detune: float  # cents
+    pan: float  # -1 is left and 1 is right
+    rate: int
+    loop: bool
+    loop_start: int  # in samples
+    loop_end: int  # 0 is the end
+    reverb: bool
+    fade_in: float  # seconds
+    fade_out: float
+
+
+PARAMS = {name: Param[name.upper()] for name in Settings.__annotations__}
+DEFAULT_SETTINGS = {name: DEFAULTS.get(param, 0) for name, param in PARAMS.items()}
+
+
+class Voice:
+    """One of the 32 voices. `at` is a time on the clock of `Audio.get_time`; any past time means now."""
+
+    def __init__(self, state: Mixer, memory: SampleMemory, number: int) -> None:
+        self.number = number
+        self._mixer, self._memory, self._state = state, memory, state.voices[number]
+        for param, value in DEFAULTS.items():
+            self._state.params[param] = value
+
+    @property
+    def playing(self) -> bool:
+        """True from its start until its sample or its fade-out ends."""
+        return bool(self._state.cursor.playing)
+
+    def set(self, sample: Sample | None = None, *, at: float = 0, **settings: Unpack[Settings]) -> None:
+        """Change settings without rewinding. A sample brings its own rate, unless `rate` is given."""
+        if unknown := settings.keys() - PARAMS:
+            raise AudioError(f"a voice has no setting {min(unknown)!r}: it has {', '.join(PARAMS)}")
+        values: dict[str, Any] = dict(settings)
+        if sample is not None:
+            self._queue(Param.SAMPLE, self._memory.handle_of(sample), at)
+            values.setdefault("rate", sample.rate)
+        for name, value in values.items():
+            self._queue(PARAMS[name], value, at)
+
+    def start(self, at: float = 0) -> None:
+        """Play from the beginning."""
+        self._queue(Param.START, 0, at)
+
+    def stop(self, at: float = 0) -> None:
+        """Begin the fade-out, or stop dead if there is none."""
+        self._queue(Param.STOP, 0, at)
+
+    def _queue(self, param: Param, value: float, at: float) -> None:
+        if fault := mixer.queue(self._mixer, self.number, param, float(value), float(at)):
+            raise AudioError(FAULT_MESSAGES[Fault(fault)])
+
+    def _importance(self) -> tuple[bool, bool, bool]:
+        looping = self.playing and bool(self._state.params[Param.LOOP])
+        return self._state.waiting_events > 0, looping, self.playing
+
+
+class Audio:
+    """48 kHz stereo from 32 sample voices and a MIDI synthesizer.
+
+    jump = audio.alloc_wav(wav_bytes)
+    audio.play(jump, volume=0.8, pan=-0.5)
+    """
+
+    def __init__(self) -> None:
+        self.state = Mixer(midi_volume=1)  # for native callers: see the kernels in mixer.py
+        self.state.queue.heap = span_of(allocate(Event, MAX_EVENTS))
+        make_delay_lines(self.state.reverb)
+        self.set_reverb_params()
+
+        self._memory = SampleMemory(self.state)
+        self.samples: Mapping[int, Sample] = self._memory.samples  # by handle
+        self.voices = tuple(Voice(self.state, self._memory, number) for number in range(VOICE_COUNT))
+        self._by_last_play = list(self.voices)
+        self._font: SoundFont | None = None
+        self._sequencer: Sequencer | None = None
+        self._reference = ctypes.byref(self.state)
+        self._output = np.ctypeslib.as_array(self.state.output).reshape(-1, 2)
+
+    def alloc(
+        self, data: NDArray[Any] | Bytes, format: int = SampleFormat.S16, *, rate: int = DEFAULT_RATE
+    ) -> Sample:
+        """Upload an array of int8, int16 or floats from -1 to 1, or else bytes in a `SampleFormat`."""
+        if isinstance(data, np.ndarray):
+            values = as_integers(data)
+            data, format = values.tobytes(), SampleFormat.S8 if values.itemsize == 1 else SampleFormat.S16
+        return self._memory.add_pcm(data, format, rate)
+
+    def alloc_compressed(self, data: Bytes, block_size: int, *, rate: int = DEFAULT_RATE) -> Sample:
+        """Upload IMA ADPCM in blocks of `block_size` bytes."""
+        return self._memory.add_adpcm(data, block_size, rate)
+
+    def alloc_wav(self, data: Bytes) -> Sample:
+        """Upload the contents of a WAV file, mixed down to mono."""
+        wav = read_wav(data)
+        return self.alloc(wav.values, rate=wav.rate)
+
+    def free(self, sample: Sample) -> None:
+        """Give back a sample's memory. Voices that have it, or are due to, still play it."""
+        self._memory.free(sample)
+
+    def get_usage(self) -> int:
+        """Bytes of the 2 MiB in use."""
+        return self._memory.usage
+
+    def get_time(self) -> float:
+        """Seconds mixed so far."""
+        return mixer.seconds_mixed(self.state)
+
+    def play(self, sample: Sample, *, at: float = 0, **settings: Unpack[Settings]) -> Voice:
+        """Start a sample on an idle voice, or else the least important. Other settings take defaults."""
+        voice = min(self._by_last_play, key=Voice._importance)
+        values: dict[str, Any] = DEFAULT_SETTINGS | {
+            "rate": self.samples[self._memory.handle_of(sample)].rate
+        }
+        # A setting that is not finite would be ignored, and leave that of the voice's last sound.
+        values |= {name: value for name, value in dict[str, Any](settings).items() if math.isfinite(value)}
+        voice.set(sample, at=at, **values)
+        voice.start(at)
+        self._by_last_play.remove(voice)
+        self._by_last_play.append(voice)
+        return voice
+
+    def set_reverb_params(
+        self, room: float = 0.5, damp: float = 0.5, width: float = 1, wet: float = 0.2, dry: float = 0.8
+    ) -> None:
+        """Freeverb's controls, each from 0 to 1."""
+        _set_finite(self.state.reverb, room=room, damp=damp, width=width, wet=wet, dry=dry)
+
+    def init_synth(self, soundfont: Bytes) -> None:
+        """Load the contents of a SoundFont 2 file, for the songs that are played from now on."""
+        self._font = SoundFont(soundfont)
+
+    def play_midi(self, midi: Bytes, loop: bool = False) -> None:
+        """Play the contents of a MIDI file, in place of the current song."""
+        if self._font is None:
+            raise AudioError("MIDI needs a SoundFont: call init_synth first")
+        song = read_song(midi)
+        self.stop_midi()
+        self._sequencer = Sequencer(song, loop, Synthesizer(self._font, self.state))
+
+    def stop_midi(self) -> None:
+        self._sequencer = None
+
+    def set_midi_volume(self, volume: float) -> None:
+        _set_finite(self.state, midi_volume=volume)
+
+    def set_midi_reverb(self, on: bool) -> None:
+        self.state.midi_reverb = bool(on)
+
+    def mix_frame(self) -> Pcm:
+        """The next 800 stereo samples, as a new array. The console calls this after each frame."""
+        if self._sequencer:
+            self._sequencer.play_frame()
+        mixer.finish_frame.bare(self._reference)
+        return self._output.copy()
+
+
+def _set_finite(struct: object, **values: float) -> None:
+    for name, value in values.items():
+        if math.isfinite(value):
+            setattr(struct, name, clamp(value, -MAX_VALUE, MAX_VALUE))

@@ -1,0 +1,7 @@
+"""What the sound device raises."""
+
+from dreambox.errors import DreamboxError
+
+
+class AudioError(DreamboxError):
+    """A bad sample, SoundFont, MIDI file or call. The device is left as it was."""
