@@ -1,0 +1,46 @@
+"""The interpreter alone, for `vu.run`."""
+
+from dreambox.jit import Span, Struct, entry, f32, i64, kernel, reinterpret, scratch, u8, u32
+from dreambox.jit.lanes import LANES, Floats, clamp, interleave, lane_numbers, minimum, store
+from dreambox.vu.instructions import COL
+from dreambox.vu.interpreter import BATCH, PARTS, Batch, Bindings, load_constants, run_batch
+from dreambox.vu.planner import Plan, make_plan
+
+
+class Unit(Struct):
+    batch: Batch
+    plan: Plan
+    bindings: Bindings
+
+
+@kernel
+def write_output(unit: Unit, output: int, clamped: bool, to: Span[f32]) -> None:
+    for part in range(PARTS):
+        values = scratch(Floats, 4)
+        for component in range(4):
+            value = unit.batch.rows[unit.plan.outputs[4 * output + component]].parts[part]
+            values[component] = clamp(value, 0.0, 1.0) if clamped else value
+        xz, yw = interleave(values[0], values[2]), interleave(values[1], values[3])
+        for half in range(2):
+            first, second = interleave(xz[half], yw[half])
+            store(to, LANES * (4 * part + 2 * half), first)
+            store(to, LANES * (4 * part + 2 * half + 1), second)
+
+
+@entry
+def run_vertices(
+    unit: Unit, words: Span[u32], data: Span[u8], count: int, clamped: int, out: Span[f32]
+) -> None:
+    """`out` is zeros: for each output, a whole number of batches of vec4."""
+    make_plan(unit.plan, words)
+    load_constants(unit.batch, unit.plan, unit.bindings)
+    for first in range(0, count, BATCH):
+        for part in range(PARTS):
+            vertices = minimum(lane_numbers() + (first + LANES * part), count - 1)
+            unit.batch.starts[part] = vertices * unit.bindings.stride
+        run_batch(unit.batch, unit.plan, unit.bindings, data)
+        for output in range(4):
+            if reinterpret(unit.plan.outputs, i64)[output]:  # pages that stay zero cost nothing
+                write_output(
+                    unit, output, clamped != 0 and output >= COL, out[len(out) // 4 * output + 4 * first :]
+                )

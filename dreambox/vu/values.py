@@ -1,0 +1,21 @@
+"""Vectors and matrices as users give them."""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from dreambox.vu.program import VuError
+
+
+def floats(values: ArrayLike, what: str) -> NDArray[np.float32]:
+    try:
+        return np.asarray(values, np.float32)
+    except (TypeError, ValueError) as error:
+        raise VuError(f"{what} must be a regular array of numbers: {error}") from None
+
+
+def constant_bytes(value: ArrayLike) -> bytes:
+    """One slot from four numbers, or four slots from the columns of a 4x4 matrix."""
+    array = floats(value, "a constant")
+    if array.shape not in ((4,), (4, 4)):
+        raise VuError(f"a constant is 4 numbers or a 4x4 matrix, not an array of shape {array.shape}")
+    return array.tobytes("F")
