@@ -6,6 +6,7 @@
 import ctypes
 import inspect
 import mmap
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated, Any, Generic, TypeVar, get_args, get_origin, overload
 
 import numpy as np
@@ -42,6 +43,7 @@ class Span(ctypes.Structure, Generic[T]):
         def __getitem__(self, index: int | slice) -> Any: ...
         def __setitem__(self, index: int, value: T) -> None: ...
         def __len__(self) -> int: ...
+        def __iter__(self) -> Iterator[T]: ...
 
 
 def c_type(annotation: Any) -> Any:
@@ -72,7 +74,7 @@ else:
 def span_of(buffer: Any) -> Span[Any]:
     """In Python: a span over a contiguous NumPy array, a ctypes array or a bytes-like object."""
     if isinstance(buffer, ctypes.Array):
-        return Span(ctypes.addressof(buffer), len(buffer), buffer)
+        return Span(ctypes.addressof(buffer), len(buffer), ctypes.py_object(buffer))
     array = buffer if isinstance(buffer, np.ndarray) else np.frombuffer(buffer, np.uint8)
     if not array.flags.c_contiguous:
         raise ValueError("a span needs a contiguous array")

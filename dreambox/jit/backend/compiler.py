@@ -16,7 +16,7 @@ from numba.core import codegen, compiler, compiler_lock, registry
 
 from dreambox.jit import target
 from dreambox.jit.backend import lanes, memory  # noqa: F401
-from dreambox.jit.backend.builtins import Meaning, builtin
+from dreambox.jit.backend.builtins import I64, Meaning, builtin
 from dreambox.jit.backend.values import annotated_type, widened
 from dreambox.jit.entries import KERNELS, Entry
 
@@ -96,6 +96,10 @@ def compile_entries(module: ModuleType) -> Any:
     for entry in vars(module).values():
         if isinstance(entry, Entry) and entry.function.__module__ == module.__name__:
             add_c_function(entry)
+    # The loader needs a writable page for its table of imports, but reserves one only if there is data.
+    writable = context.create_module("writable")
+    ir.GlobalVariable(writable, I64, "entry_writable").initializer = I64(1)
+    program.add_ir_module(writable)
     with compiler_lock.global_compiler_lock:
         program.finalize()
     return program._final_module
