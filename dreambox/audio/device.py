@@ -15,12 +15,14 @@ from dreambox.audio.events import MAX_EVENTS, Event
 from dreambox.audio.midi_file import read_song
 from dreambox.audio.mixer import FAULT_MESSAGES, MAX_VALUE, Fault, Mixer
 from dreambox.audio.reverb import make_delay_lines
-from dreambox.audio.samples import Bytes, Pcm, Sample, SampleFormat, SampleMemory, as_integers, read_wav
+from dreambox.audio.riff import Bytes
+from dreambox.audio.samples import Pcm, Sample, SampleFormat, SampleMemory, as_integers
 from dreambox.audio.sequencer import Sequencer
 from dreambox.audio.soundfont import SoundFont
 from dreambox.audio.stopgap import span_of
 from dreambox.audio.synthesizer import Synthesizer
 from dreambox.audio.voices import DEFAULT_RATE, DEFAULTS, VOICE_COUNT, Param
+from dreambox.audio.wav import read_wav
 from dreambox.jit import allocate
 
 
@@ -121,8 +123,8 @@ class Audio:
 
     def alloc_wav(self, data: Bytes) -> Sample:
         """Upload the contents of a WAV file, mixed down to mono."""
-        wav = read_wav(data)
-        return self.alloc(wav.values, rate=wav.rate)
+        values, rate = read_wav(data)
+        return self.alloc(values, rate=rate)
 
     def free(self, sample: Sample) -> None:
         """Give back a sample's memory. Voices that have it, or are due to, still play it."""
@@ -138,10 +140,9 @@ class Audio:
 
     def play(self, sample: Sample, *, at: float = 0, **settings: Unpack[Settings]) -> Voice:
         """Start a sample on an idle voice, or else the least important. Other settings take defaults."""
+        self._memory.handle_of(sample)  # a clear error for anything else
         voice = min(self._by_last_play, key=Voice._importance)
-        values: dict[str, Any] = DEFAULT_SETTINGS | {
-            "rate": self.samples[self._memory.handle_of(sample)].rate
-        }
+        values: dict[str, Any] = DEFAULT_SETTINGS | {"rate": sample.rate}
         # A setting that is not finite would be ignored, and leave that of the voice's last sound.
         values |= {name: value for name, value in dict[str, Any](settings).items() if math.isfinite(value)}
         voice.set(sample, at=at, **values)

@@ -4,4 +4,4 @@ from dreambox.errors import DreamboxError
 
 
 class AudioError(DreamboxError):
-    """A bad sample, SoundFont, MIDI file or call. The device is left as it was."""
+    """A bad sample, SoundFont, MIDI file or call."""

@@ -11,8 +11,9 @@ from typing import NamedTuple
 
 from dreambox.audio.errors import AudioError
 from dreambox.audio.playback import SAMPLE_RATE
+from dreambox.audio.riff import Bytes
 
-MAX_FILE_SIZE = 2 << 20
+MAX_FILE_SIZE = 1 << 20
 LOOP_CONTROLLER = 111
 DEFAULT_TEMPO = 500_000  # microseconds a beat
 META_TEMPO, META_END_OF_TRACK = 0x51, 0x2F
@@ -44,7 +45,7 @@ class Song(NamedTuple):
     loop_time: int
 
 
-def read_song(data: bytes | bytearray | memoryview) -> Song:
+def read_song(data: Bytes) -> Song:
     if len(data) > MAX_FILE_SIZE:
         raise AudioError(f"the MIDI file is over the limit of {MAX_FILE_SIZE >> 20} MiB")
     data = bytes(data)

@@ -20,7 +20,7 @@ from dreambox.audio.playback import DENORMAL_GUARD, SAMPLE_RATE, Cursor, add_pan
 from dreambox.jit import Span, Struct, copy, f64, kernel, scratch, stage
 
 NOTE_COUNT = 24
-BLOCK = 64  # samples between updates of pitch and cutoff
+BLOCK = 80  # samples between updates of pitch and cutoff: a tenth of a frame
 HELD = 1 << 62  # the release age of a note that has not been released
 KEY_ZERO_HERTZ = 8.175798915643707
 CENTS_PER_CENTIBEL = 19.931568569324174  # 1200 log2(10) / 200
@@ -73,11 +73,14 @@ def low_pass(note: Note, signal: Span[f64], cutoff: float, resonance: float) -> 
     turns = ratio(clamp(cutoff, LOWEST_CUTOFF, HIGHEST_CUTOFF)) * (KEY_ZERO_HERTZ / SAMPLE_RATE / 2)
     gain = sine(turns) / sine(0.25 - turns)
     damping = 1 / (1 + gain * (gain + ROOT_TWO / ratio(resonance * CENTS_PER_CENTIBEL)))
+    # Multiplied out, so that a sample waits for only three operations of the one before.
+    cross, through = 2 * damping * gain, 2 * damping * gain * gain
     band, low = note.band, note.low
     for i in range(len(signal)):
-        middle = damping * band + damping * gain * (signal[i] + DENORMAL_GUARD - low)
-        signal[i] = low + gain * middle
-        band, low = 2 * middle - band, low + 2 * gain * middle
+        value, last_low = signal[i] + DENORMAL_GUARD, low
+        low = through * value + (1 - through) * low + cross * band
+        band = cross * value + (2 * damping - 1) * band - cross * last_low
+        signal[i] = (low + last_low) / 2
     note.band, note.low = band, low
 
 

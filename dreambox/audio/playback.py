@@ -40,7 +40,7 @@ def resample(cursor: Cursor, out: Span[float], speed: float, loop_start: int, lo
             break
         index = position >> FRACTION_BITS
         here, following = pcm[index], pcm[index + 1 if index + 1 < end else after_end]
-        out[count] = here + (following - here) * ((position & (ONE - 1)) / ONE)
+        out[count] = (here * ONE + (following - here) * (position & (ONE - 1))) / ONE
         position += step
         count += 1
     cursor.position = position

@@ -2,10 +2,8 @@
 
 import enum
 import heapq
-import io
-import wave
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,11 +11,11 @@ from numpy.typing import NDArray
 from dreambox.audio import adpcm
 from dreambox.audio.errors import AudioError
 from dreambox.audio.mixer import Mixer, SampleSlot, decode_adpcm
+from dreambox.audio.riff import Bytes
 from dreambox.audio.stopgap import span_of
 from dreambox.jit import address_of, allocate
 
 Pcm = NDArray[np.int16]
-Bytes = bytes | bytearray | memoryview
 
 CAPACITY = 2 << 20
 MAX_SAMPLES = 65_536
@@ -44,25 +42,6 @@ class Sample:
         return len(self.pcm) / self.rate
 
 
-class Wav(NamedTuple):
-    values: NDArray[Any]
-    rate: int
-
-
-def read_wav(data: Bytes) -> Wav:
-    """A WAV file's sound, in mono and of at most 16 bits."""
-    try:
-        with wave.open(io.BytesIO(data)) as file:
-            channels, width, rate = file.getnchannels(), file.getsampwidth(), file.getframerate()
-            frames = file.readframes(CAPACITY + 1)  # enough to be refused
-    except (wave.Error, EOFError, RuntimeError) as error:
-        raise AudioError(f"not a WAV file of integer PCM: {str(error) or 'it is cut short'}") from None
-    whole = len(frames) - len(frames) % (channels * width)
-    octets = np.frombuffer(frames, np.uint8, whole).reshape(-1, channels, width)
-    signed = (octets ^ 0x80).view(np.int8) if width == 1 else octets[..., -2:].view("<i2")
-    return Wav((signed.sum(axis=(1, 2)) // channels).astype(signed.dtype), rate)
-
-
 def as_integers(values: NDArray[Any]) -> NDArray[Any]:
     """An array of samples in one of the console's formats."""
     if values.ndim != 1 or not (values.dtype in (np.int8, np.int16) or values.dtype.kind == "f"):
@@ -70,7 +49,7 @@ def as_integers(values: NDArray[Any]) -> NDArray[Any]:
             f"a sample is one row of int8, int16 or floats from -1 to 1, not {values.shape} of {values.dtype}"
         )
     if values.dtype.kind == "f":
-        values = np.rint(np.clip(np.nan_to_num(values.astype(float)), -1, 1) * 32767).astype(np.int16)
+        values = np.rint(np.clip(np.nan_to_num(values), -1, 1).astype(float) * 32767).astype(np.int16)
     return values
 
 

@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 from dreambox.audio.errors import AudioError
 from dreambox.audio.generators import GENERATOR_COUNT, Generator
 from dreambox.audio.modulators import Route
+from dreambox.audio.riff import Bytes, read_chunks
 
 MAX_FILE_SIZE = 256 << 20
 MAX_RECORDS = 65_536  # in each table, which 16-bit numbers index
-MAX_CHUNKS = 256
 MAX_ZONE_MODULATORS = 64
 MAX_PRESET_ZONES = 10_000  # its instruments' zones, all told
 DRUM_BANK = 128
@@ -47,17 +47,10 @@ class Zone:
 
 
 class SoundFont:
-    def __init__(self, data: bytes | bytearray | memoryview) -> None:
+    def __init__(self, data: Bytes) -> None:
         if len(data) > MAX_FILE_SIZE:
             raise AudioError(f"the SoundFont is over the limit of {MAX_FILE_SIZE >> 20} MiB")
-        if data[:4] != b"RIFF" or data[8:12] != b"sfbk":
-            raise AudioError("not a SoundFont: it does not start as a RIFF file of type sfbk")
-        self._chunks = {
-            name: body
-            for kind, group in _chunks(_chunks(memoryview(bytes(data)), 1)[0][1][4:])
-            if kind == b"LIST"
-            for name, body in _chunks(group[4:])
-        }
+        self._chunks = read_chunks(data, b"sfbk", "SoundFont")
         if self._chunks.get(b"ifil", b"")[:2] == b"\3\0":
             raise AudioError("the SoundFont is compressed (SF3), and only SoundFont 2 can be played")
         sound = self._chunk(b"smpl")
@@ -129,17 +122,6 @@ class SoundFont:
 
 def _damaged(cause: str) -> AudioError:
     return AudioError(f"the SoundFont is damaged: {cause}")
-
-
-def _chunks(data: memoryview, most: int = MAX_CHUNKS) -> list[tuple[bytes, memoryview]]:
-    chunks: list[tuple[bytes, memoryview]] = []
-    while len(data) >= 8 and len(chunks) < most:
-        name, size = struct.unpack_from("<4sI", data)
-        if 8 + size > len(data):
-            raise AudioError("the SoundFont is cut short")
-        chunks.append((name, data[8 : 8 + size]))
-        data = data[8 + size + size % 2 :]
-    return chunks
 
 
 def _runs(records: Sequence[Any], starts: list[int]) -> list[Sequence[Any]]:

@@ -1,0 +1,116 @@
+"""Seeded wild calls and mutated files. Each must give sound or an AudioError."""
+
+import contextlib
+import hashlib
+import math
+import random
+
+from audio.sounds import build_file, build_font, build_track, build_wav, zone
+
+from dreambox.audio import Audio, AudioError
+from dreambox.audio.generators import GENERATOR_COUNT, Generator
+from dreambox.audio.mixer import queue
+from dreambox.audio.voices import Param
+
+WILD = [0, -1, 1, 2, 31, 32, 2**31 - 1, -(2**31), 1e-45, 5e-324, 3e38, -3e38, 1e308, math.inf, math.nan]
+CALLS_A_ROUND = 100
+
+
+def number(rng):
+    return rng.choice([rng.choice(WILD), rng.random(), rng.uniform(-3, 3), rng.randrange(300)])
+
+
+def mutated(rng, data, start=0):
+    data = bytearray(data)
+    for _ in range(rng.choice([1, 1, 2, 8])):
+        at = rng.choice([rng.randrange(64), rng.randrange(start, len(data) + 1)])
+        size = rng.choice([1, 1, 2, 4])
+        data[at : at + size] = rng.choice([rng.randbytes(size), b"\xff" * size, bytes(size), b"\x7f" * size])
+    return bytes(data[: rng.randrange(len(data))] if rng.random() < 0.05 else data)
+
+
+def wild_font(rng):
+    def wild_zone(**link):
+        def amount():
+            return rng.choice(
+                [0, 1, -1, 32767, -32768, rng.randrange(-32768, 32768), rng.randrange(-999, 999)]
+            )
+
+        def source():
+            return rng.randrange(17) << 8 | rng.choice([0, 2, 3, 10, 13, 14, 16, 127, 129, 135, 255])
+
+        names = set(rng.sample(range(GENERATOR_COUNT + 3), 6)) - {Generator.SAMPLE, Generator.INSTRUMENT}
+        settings = {Generator.LOOP_MODE: rng.randrange(4)} | {name: amount() for name in sorted(names)}
+        routes = [(source(), rng.randrange(64), amount(), source(), rng.randrange(3)) for _ in range(3)]
+        return zone(settings, routes, **link)
+
+    instruments = [[wild_zone(), wild_zone(sample=0), wild_zone(sample=1)] for _ in range(2)]
+    presets = {key: [wild_zone(instrument=rng.randrange(2))] for key in ((0, 0), (0, 1), (128, 0))}
+    return build_font(*instruments, presets=presets)
+
+
+def wild_song(rng):
+    def message():
+        status = rng.choice([0x80, 0x90, 0x90, 0x90, 0xA0, 0xB0, 0xB0, 0xC0, 0xD0, 0xE0])
+        values = [rng.choice([0, 1, 6, 38, 64, 66, 100, 101, 111, 127, rng.randrange(128)]) for _ in range(2)]
+        return status | rng.choice([0, 0, 9]), *values[: 1 if status in (0xC0, 0xD0) else 2]
+
+    length = rng.choice([1, 3, 3000])
+    events = [(tick, *message()) for tick in sorted(rng.choices(range(length), k=40))]
+    return build_file(build_track((0, 0xFF, 0x51, 3, 7, 0xA1, 0x20)), build_track(*events))
+
+
+def wild_call(rng, audio):
+    choice = rng.random()
+    if choice < 0.8:
+        param = rng.choice([Param.START, Param.SAMPLE, rng.randrange(-1, 15), rng.randrange(12)])
+        value = rng.randrange(4) if param == Param.SAMPLE and choice < 0.7 else number(rng)
+        time = rng.choice([0, audio.get_time() + rng.random() / 20, number(rng)])
+        queue(audio.state, rng.choice([0, 1, 31, rng.randrange(-2, 34)]), param, value, time)
+    elif choice < 0.84:
+        audio.alloc(rng.randbytes(rng.choice([0, 1, 2, 3, 999])), rng.randrange(3))
+    elif choice < 0.88:
+        audio.alloc_compressed(rng.randbytes(rng.randrange(300)), rng.choice([-1, 0, 4, 5, 36, 2**31 - 1]))
+    elif choice < 0.94 and audio.samples:
+        audio.free(rng.choice(list(audio.samples.values())))
+    elif choice < 0.97:
+        audio.set_reverb_params(*(number(rng) for _ in range(5)))
+    else:
+        audio.set_midi_volume(number(rng))
+        audio.set_midi_reverb(rng.random() < 0.5)
+
+
+def one_round(rng):
+    """Yield the frames of a new device under wild calls, and one mutated file of each format."""
+    audio, font, song = Audio(), wild_font(rng), wild_song(rng)
+    wav = build_wav(rng.randbytes(96), *rng.choice([(8,), (16, 2), (24, 1, 1, True), (32, 2, 3)]))
+    audio.init_synth(font)
+    loads = [
+        lambda: audio.play_midi(song, True),
+        lambda: (audio.init_synth(mutated(rng, font, font.index(b"pdta"))), audio.play_midi(song)),
+        lambda: audio.play_midi(mutated(rng, song)),
+        lambda: audio.play(audio.alloc_wav(mutated(rng, wav)), loop=True, reverb=True),
+    ]
+    for load in loads:
+        with contextlib.suppress(AudioError):
+            load()
+        yield audio.mix_frame()
+        for _ in range(CALLS_A_ROUND // len(loads)):
+            with contextlib.suppress(AudioError):
+                wild_call(rng, audio)
+        yield audio.mix_frame()
+    states = [each for note in audio.state.notes for each in (note.low, note.band, note.level)]
+    assert all(map(math.isfinite, states + [delay.damped for delay in audio.state.reverb.delays]))
+
+
+def run(seeds):
+    """A digest of all the sound."""
+    digest = hashlib.sha256()
+    for seed in seeds:
+        try:
+            for frame in one_round(random.Random(seed)):
+                digest.update(frame.tobytes())
+        except Exception as error:
+            error.add_note(f"seed {seed}")
+            raise
+    return digest.hexdigest()
