@@ -1,0 +1,48 @@
+"""The video display processor.
+
+calls -> front_end -> stream -> geometry (VU, clipper, setup) -> tiles -> screen
+tiles: rasterizer -> interpolator -> sampler -> combiner -> blender
+"""
+
+from dreambox.vdp.commands import VdpError
+from dreambox.vdp.constants import (
+    HEIGHT,
+    PACKED_VERTEX,
+    WIDE_VERTEX,
+    WIDTH,
+    Combiner,
+    Compare,
+    Equation,
+    Factor,
+    Filter,
+    TextureFormat,
+    Topology,
+    Winding,
+    Wrap,
+)
+from dreambox.vdp.core import ENTRIES
+from dreambox.vdp.device import Vdp
+from dreambox.vdp.textures import AllocationError, Texture
+from dreambox.vu import VertexFormat
+
+__all__ = [
+    "ENTRIES",
+    "HEIGHT",
+    "PACKED_VERTEX",
+    "WIDE_VERTEX",
+    "WIDTH",
+    "AllocationError",
+    "Combiner",
+    "Compare",
+    "Equation",
+    "Factor",
+    "Filter",
+    "Texture",
+    "TextureFormat",
+    "Topology",
+    "Vdp",
+    "VdpError",
+    "VertexFormat",
+    "Winding",
+    "Wrap",
+]

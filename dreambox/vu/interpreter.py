@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from dreambox.jit import Span, Struct, f32, i32, kernel, reinterpret, stage, u8
+from dreambox.jit import Span, Struct, f32, fill, i32, kernel, reinterpret, stage, u8
 from dreambox.jit.lanes import (
     LANES,
     Floats,
@@ -17,7 +17,7 @@ from dreambox.jit.lanes import (
 )
 from dreambox.vu import functions
 from dreambox.vu.instructions import CONSTANT_SLOTS, INPUT_SLOTS, Opcode, VertexFormat
-from dreambox.vu.planner import FIRST_CONSTANT_ROW, FIRST_INPUT_ROW, ROWS, Plan, Step
+from dreambox.vu.planner import FIRST_CONSTANT_ROW, FIRST_INPUT_ROW, ROWS, ZERO_ROW, Plan, Step
 
 PARTS = 3
 BATCH = PARTS * LANES
@@ -29,7 +29,7 @@ class Row(Struct):
 
 
 class Batch(Struct):
-    rows: Annotated[Span[Row], ROWS]  # row 0 stays zero
+    rows: Annotated[Span[Row], ROWS]
     starts: Annotated[Span[Ints], PARTS]  # of each vertex, in bytes; the caller sets them
     addresses: Annotated[Span[Ints], PARTS]
 
@@ -45,6 +45,7 @@ class Bindings(Struct):
 
 @kernel
 def load_constants(batch: Batch, plan: Plan, bindings: Bindings) -> None:
+    fill(batch.rows[ZERO_ROW : ZERO_ROW + 1], 0)
     slots = plan.used_constants
     while slots:
         first = 4 * lowest_bit(slots)

@@ -1,0 +1,127 @@
+"""A queue of native jobs that one thread fills and every thread runs, with no GIL.
+
+Jobs come in phases. Those of one phase run side by side, and none starts before the phases ahead of it have
+ended. The filling thread runs jobs only when it must wait for one, so its own work overlaps theirs.
+"""
+
+from typing import Annotated
+
+from dreambox.jit import Address, Span, Struct, atomics, call_native, i64, kernel, stage
+from dreambox.jit.atomics import Counter
+
+RING_SIZE = 2048
+SPINS = 4000  # about 0.1 ms: longer than most gaps between phases, and short beside a frame
+FOREVER = 1 << 62
+
+
+class Job(Struct):
+    """Runs as function(payload, index, the thread's workspace)."""
+
+    function: Address
+    payload: Address
+    index: i64
+    after: i64  # how many jobs must have finished first
+
+
+class Thread(Struct):
+    asleep: Counter
+    goal: Counter  # it leaves `work` when this many jobs have finished
+    lock: Address  # held, except to wake it
+    workspace: Address
+
+
+class Queue(Struct):
+    published: Counter
+    claimed: Counter
+    finished: Counter
+    sleepers: Counter
+    ring: Annotated[Span[Job], RING_SIZE]
+    threads: Span[Thread]  # the first fills the queue
+    phase_start: i64
+    acquire_lock: Address  # Python's own locks, which are the same on every system
+    release_lock: Address
+
+
+@kernel
+def next_job(queue: Queue) -> int:
+    """The number of a job that could start now, or -1."""
+    number = atomics.read(queue.claimed)
+    if number < atomics.read(queue.published) and queue.ring[number % RING_SIZE].after <= atomics.read(
+        queue.finished
+    ):
+        return number
+    return -1
+
+
+@kernel
+def has_arrived(queue: Queue, thread: Thread) -> bool:
+    return atomics.read(queue.finished) >= atomics.read(thread.goal)
+
+
+@stage
+def wake_one(queue: Queue) -> None:
+    """Wake a thread that has reason to. It wakes the next in turn."""
+    if not atomics.read(queue.sleepers):
+        return
+    for index in range(len(queue.threads)):
+        thread = queue.threads[index]
+        if (has_arrived(queue, thread) or next_job(queue) >= 0) and atomics.replace(thread.asleep, 1, 0):
+            call_native(queue.release_lock, thread.lock)
+            return
+
+
+@kernel
+def sleep(queue: Queue, thread: Thread) -> None:
+    atomics.add(queue.sleepers, 1)
+    atomics.add(thread.asleep, 1)
+    # Whoever clears `asleep` decides: another thread will release the lock, and this one need not wait.
+    if not ((has_arrived(queue, thread) or next_job(queue) >= 0) and atomics.replace(thread.asleep, 1, 0)):
+        call_native(queue.acquire_lock, thread.lock, 1)
+    atomics.add(queue.sleepers, -1)
+
+
+@stage
+def work(queue: Queue, thread: Thread) -> None:
+    idle = 0
+    while not has_arrived(queue, thread):
+        number = next_job(queue)
+        if number < 0:
+            idle += 1
+            atomics.relax()
+            if idle % SPINS == 0:
+                sleep(queue, thread)
+            continue
+        job = queue.ring[number % RING_SIZE]
+        function, payload, index = job.function, job.payload, job.index  # once claimed, it may be overwritten
+        if atomics.replace(queue.claimed, number, number + 1):
+            wake_one(queue)
+            call_native(function, payload, index, thread.workspace)
+            atomics.add(queue.finished, 1)
+            wake_one(queue)
+            idle = 0
+    wake_one(queue)
+
+
+@kernel
+def end_phase(queue: Queue) -> int:
+    """Later jobs wait for all so far. Returns a mark for `wait`."""
+    queue.phase_start = atomics.read(queue.published)
+    return queue.phase_start
+
+
+@kernel
+def wait(queue: Queue, mark: int) -> None:
+    thread = queue.threads[0]
+    atomics.add(thread.goal, mark - atomics.read(thread.goal))
+    work(queue, thread)
+
+
+@stage
+def publish(queue: Queue, function: int, payload: int, index: int) -> None:
+    number = atomics.read(queue.published)
+    if number % (RING_SIZE // 2) == 0:
+        wait(queue, number - RING_SIZE // 2)
+    job = queue.ring[number % RING_SIZE]
+    job.function, job.payload, job.index, job.after = function, payload, index, queue.phase_start
+    atomics.add(queue.published, 1)
+    wake_one(queue)

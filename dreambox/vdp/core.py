@@ -1,0 +1,141 @@
+"""The VDP as both kinds of cart reach it: the front end, its threads, and its memory."""
+
+import ctypes
+import weakref
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dreambox.jit import address_of, allocate, prepare, span_of, u8
+from dreambox.jit.workers import Workers, core_count
+from dreambox.vdp import front_end, geometry, tiles, transfers
+from dreambox.vdp.commands import VdpError, explain
+from dreambox.vdp.constants import HEIGHT, TEXTURE_MEMORY, WIDTH, TextureFormat
+from dreambox.vdp.image import Image
+from dreambox.vdp.passes import CANCELLED, MAX_CHUNKS, TriangleList
+from dreambox.vdp.registers import Registers
+from dreambox.vdp.stream import MAX_DATA, Arena
+from dreambox.vdp.textures import Texture, TextureMemory, check_shape
+
+MAX_THREADS = 256
+MAX_RETIRED_BYTES = 32 << 20
+
+JOBS = (
+    geometry.draw_chunk,
+    tiles.draw_tiles,
+    transfers.clear,
+    transfers.upload,
+    transfers.resolve,
+    transfers.unresolve,
+    transfers.stretch,
+    transfers.count_depths,
+)
+ENTRIES = (front_end.execute, *JOBS)
+
+
+class Workspace(ctypes.Union):
+    """A thread's own memory, which each job lays out for itself."""
+
+    _fields_ = (
+        ("geometry", geometry.GeometrySpace),
+        ("tiles", tiles.TileSpace),
+        ("transfers", transfers.TransferSpace),
+    )
+
+
+class Stats(NamedTuple):
+    """Of the last whole frame."""
+
+    draws: int
+    triangles: int
+    vu_cycles: int
+
+
+def _shut_down(registers: Registers, workers: Workers, *used_by_jobs: object) -> None:
+    registers.stream.meter.halted.value = CANCELLED
+    workers.stop()
+
+
+class Core:
+    def __init__(self, threads: int | None) -> None:
+        threads = min(core_count(), MAX_THREADS) if threads is None else threads
+        if not 1 <= threads <= MAX_THREADS:
+            raise VdpError(f"the number of threads is from 1 to {MAX_THREADS}, not {threads}")
+        prepare(*ENTRIES)
+        self.memory = TextureMemory()
+        self.screen = Texture(TextureFormat.RGBA8888, WIDTH, HEIGHT, mipmap=False, is_target=True)
+        self._snapshot = Image(texels=span_of(allocate(ctypes.c_int32, TEXTURE_MEMORY // 8)))
+        self._retired: list[Texture] = []  # released, but queued jobs may still use them
+        self._retired_bytes = 0
+
+        self.registers = registers = allocate(Registers, 1)[0]
+        registers.screen = registers.settings.target = address_of(self.screen.image)
+        registers.snapshot, registers.handles = address_of(self._snapshot), span_of(self.memory.table)
+        registers.packed = span_of(allocate(u8, MAX_DATA))
+        stream = registers.stream
+        stream.arenas, stream.lists = span_of(allocate(Arena, 2)), span_of(allocate(TriangleList, MAX_CHUNKS))
+        for job in JOBS:
+            setattr(stream.functions, job.function.__name__, job.address)
+        workers = Workers(stream.queue, threads, Workspace, front_end.serve)
+        self._finalizer = weakref.finalize(
+            self, _shut_down, registers, workers, self.memory, self.screen, self._snapshot, self._retired
+        )
+
+    def check(self, fault: int) -> None:
+        if fault:
+            raise VdpError(explain(fault, self.registers.culprit))
+
+    def allocate(
+        self, kind: TextureFormat, width: int, height: int, mipmap: bool, is_target: bool
+    ) -> Texture:
+        check_shape(kind, width, height, mipmap)
+        texture = Texture(kind, width, height, mipmap, is_target)
+        self.memory.add(texture)
+        self.registers.handles_seen = self.memory.handles_seen
+        return texture
+
+    def release(self, texture: Texture) -> None:
+        self.memory.remove(texture)
+        self._retired.append(texture)
+        self._retired_bytes += texture.host_bytes
+        if self._retired_bytes > MAX_RETIRED_BYTES:
+            self._free_retired()
+
+    def _free_retired(self) -> None:
+        self.finish()
+        settings = self.registers.settings
+        in_use = (settings.target, *(unit.image for unit in settings.pixel.units))
+        self._retired[:] = [texture for texture in self._retired if address_of(texture.image) in in_use]
+        self._retired_bytes = 0
+
+    def depth_query_result(self) -> int:
+        self.finish()
+        result = self.registers.query_result
+        count, result.value = result.value, 0
+        return int(count)
+
+    def end_frame(self) -> None:
+        self.check(front_end.end_frame(self.registers))
+
+    def finish(self) -> None:
+        self.check(front_end.finish(self.registers, 0))
+
+    def read_rgb(self, texture: Texture) -> NDArray[np.uint8]:
+        self.check(front_end.finish(self.registers, address_of(texture.image)))
+        out = np.empty(texture.height * texture.width * 3 + 1, np.uint8)
+        transfers.read_rgb(texture.image, out)
+        return out[:-1].reshape(texture.height, texture.width, 3)
+
+    @property
+    def stats(self) -> Stats:
+        counts = self.registers.last_counts
+        return Stats(counts.draws, counts.triangles, counts.vu_cycles)
+
+    def cancel(self) -> None:
+        self.registers.stream.meter.halted.value = CANCELLED
+
+    def close(self) -> None:
+        if self._finalizer.alive:
+            front_end.finish(self.registers, 0)
+            self._finalizer()

@@ -1,0 +1,257 @@
+"""The front end: checks each call, and either changes a setting or appends to the stream.
+
+Whatever passes here can be drawn, so nothing behind it checks or fails.
+"""
+
+from dreambox.jit import (
+    Span,
+    address_of,
+    atomics,
+    call_native,
+    copy,
+    entry,
+    f32,
+    i32,
+    jobs,
+    kernel,
+    reinterpret,
+    span_at,
+    stage,
+    u8,
+    u32,
+)
+from dreambox.jit.jobs import Queue, Thread
+from dreambox.vdp import images
+from dreambox.vdp.commands import Call, Command, Fault
+from dreambox.vdp.constants import (
+    TEXTURE_UNITS,
+    Combiner,
+    Compare,
+    Equation,
+    Factor,
+    Filter,
+    TextureFormat,
+    Topology,
+    Winding,
+    Wrap,
+)
+from dreambox.vdp.draws import submit, submit_wide
+from dreambox.vdp.passes import MAX_SCREENS, OVERWORKED
+from dreambox.vdp.registers import Registers, blame
+from dreambox.vdp.state import image_at
+from dreambox.vdp.stream import close_pass, drain, swap_arenas
+from dreambox.vdp.surface import COLOR, DEPTH
+from dreambox.vu.instructions import CONSTANT_SLOTS, INPUT_SLOTS, MAX_WORDS, VertexFormat
+from dreambox.vu.planner import make_plan
+
+
+@kernel
+def is_compare(value: int) -> bool:
+    return Compare.NEVER <= value <= Compare.ALWAYS
+
+
+@kernel
+def is_factor(value: int) -> bool:
+    return Factor.ZERO <= value <= Factor.ONE or Factor.SRC_COLOR <= value <= Factor.ONE_MINUS_DST_COLOR
+
+
+@kernel
+def look_up(registers: Registers, handle: int) -> int:
+    return registers.handles[handle] if 0 <= handle < registers.handles_seen else 0
+
+
+@kernel
+def set_unit(registers: Registers, call: int, a: Span[i32]) -> int:
+    if not 0 <= a[0] < TEXTURE_UNITS:
+        return blame(registers, Fault.UNIT, a[0])
+    unit = registers.settings.pixel.units[a[0]]
+    if call == Call.BIND_TEXTURE:
+        if not -1 <= a[1] < registers.handles_seen:
+            return blame(registers, Fault.HANDLE, a[1])
+        unit.image = look_up(registers, a[1])
+        return Fault.NONE
+    if not Filter.NEAREST <= a[1] <= Filter.LINEAR:
+        return blame(registers, Fault.FILTER, a[1])
+    for i in range(2, 4):
+        if a[i] not in (Wrap.CLAMP, Wrap.REPEAT, Wrap.MIRROR):
+            return blame(registers, Fault.WRAP, a[i])
+    unit.filter, unit.wraps[0], unit.wraps[1] = a[1], a[2], a[3]
+    return Fault.NONE
+
+
+@kernel
+def set_pixel_state(registers: Registers, call: int, a: Span[i32]) -> int:
+    state, registers.copies.pixel = registers.settings.pixel, 0
+    if call == Call.DEPTH_WRITE:
+        state.depth_write = a[0] != 0
+    elif call == Call.DEPTH_FUNC:
+        if not is_compare(a[0]):
+            return blame(registers, Fault.COMPARE, a[0])
+        state.depth_func = a[0]
+    elif call == Call.BLEND_EQUATION:
+        if a[0] not in (Equation.ADD, Equation.SUBTRACT, Equation.REVERSE_SUBTRACT):
+            return blame(registers, Fault.EQUATION, a[0])
+        state.equation = a[0]
+    elif call == Call.BLEND_FUNC:
+        for i in range(2):
+            if not is_factor(a[i]):
+                return blame(registers, Fault.FACTOR, a[i])
+        state.source_factor, state.destination_factor = a[0], a[1]
+    elif call == Call.SET_TEX_COMBINE:
+        for i in range(2):
+            if not Combiner.NONE <= a[i] <= Combiner.DOT3:
+                return blame(registers, Fault.COMBINER, a[i])
+        state.texture_op, state.vertex_op, state.texture_first = a[0], a[1], a[2] != 0
+    else:
+        return set_unit(registers, call, a)
+    return Fault.NONE
+
+
+@stage
+def set_target(registers: Registers, image: int) -> None:
+    if image != registers.settings.target:
+        close_pass(registers.stream)
+        registers.settings.target, registers.copies.vertex = image, 0
+
+
+@kernel
+def set_vu_state(registers: Registers, call: int, a: Span[i32], data: Span[u8]) -> int:
+    settings, bindings = registers.settings, registers.settings.vertex.bindings
+    if call == Call.SET_VU_CDATA:
+        if not 0 <= a[0] <= CONSTANT_SLOTS - len(data) // 16:
+            return blame(registers, Fault.CONSTANT_SLOT, a[0] if a[0] < 0 else max(a[0], CONSTANT_SLOTS))
+        copy(bindings.constants[4 * a[0] :], reinterpret(data, f32))
+    elif call == Call.SET_VU_LAYOUT:
+        if not 0 <= a[0] < INPUT_SLOTS:
+            return blame(registers, Fault.INPUT_SLOT, a[0])
+        if not VertexFormat.FLOAT1 <= a[2] <= VertexFormat.SNORM4:
+            return blame(registers, Fault.VERTEX_FORMAT, a[2])
+        if a[1] < 0:
+            return blame(registers, Fault.OFFSET, a[1])
+        bindings.offsets[a[0]], bindings.formats[a[0]] = a[1], a[2]
+    elif call == Call.SET_VU_STRIDE:
+        if a[0] < 1:
+            return blame(registers, Fault.STRIDE, a[0])
+        bindings.stride = a[0]
+    else:
+        if len(data) // 4 > MAX_WORDS:
+            return blame(registers, Fault.PROGRAM_SIZE, len(data))
+        settings.word_count, registers.copies.plan = len(data) // 4, 0
+        copy(settings.words, reinterpret(data, u32))
+        make_plan(settings.plan, settings.words[: settings.word_count])
+    return Fault.NONE
+
+
+@kernel
+def set_vertex_state(registers: Registers, call: int, a: Span[i32], data: Span[u8]) -> int:
+    state, registers.copies.vertex = registers.settings.vertex, 0
+    if call == Call.SET_WINDING:
+        if not Winding.CW <= a[0] <= Winding.CCW:
+            return blame(registers, Fault.WINDING, a[0])
+        state.winding = a[0]
+    elif call == Call.SET_CULLING:
+        state.culling = a[0] != 0
+    elif call == Call.VIEWPORT:
+        if a[2] < 0 or a[3] < 0:
+            return Fault.RECT
+        copy(state.viewport, a[:4])
+    else:
+        return set_vu_state(registers, call, a, data)
+    return Fault.NONE
+
+
+@kernel
+def use_texture(registers: Registers, call: int, a: Span[i32], data: Span[u8]) -> int:
+    address = registers.screen if call == Call.SET_RENDER_TARGET and a[0] == -1 else look_up(registers, a[0])
+    if not address:
+        return blame(registers, Fault.HANDLE, a[0])
+    image = image_at(address)
+    if call == Call.SET_RENDER_TARGET:
+        if not len(image.surface.tiles):
+            return blame(registers, Fault.NOT_A_TARGET, a[0])
+        set_target(registers, address)
+        return Fault.NONE
+    if call == Call.COPY_FB_TO_TEXTURE:
+        if image.format != TextureFormat.RGBA8888:
+            return blame(registers, Fault.NOT_RGBA8888, a[0])
+        return images.copy_target(registers, image, a[1:5], a[5:9])
+    planar = call == Call.SET_TEXTURE_DATA_YUV
+    if planar != (image.format == TextureFormat.YUV420):
+        return blame(registers, Fault.NOT_YUV if planar else Fault.IS_YUV, a[0])
+    if planar:
+        return images.upload(registers, image, 0, a[:0], data)
+    return images.upload(registers, image, a[1], a[3 : 7 if a[2] else 3], data)
+
+
+@kernel
+def overwork(registers: Registers) -> int:
+    halted = registers.stream.meter.halted.value == OVERWORKED
+    return blame(registers, Fault.OVERWORKED, MAX_SCREENS) if halted else Fault.NONE
+
+
+@kernel
+def dispatch(registers: Registers, call: int, a: Span[i32], data: Span[u8]) -> int:
+    if call <= Call.SET_TEX_COMBINE:
+        return set_pixel_state(registers, call, a)
+    if call <= Call.UPLOAD_VU_PROGRAM:
+        return set_vertex_state(registers, call, a, data)
+    if registers.stream.meter.halted.value:
+        return overwork(registers)
+    if call <= Call.DRAW_GEOMETRY:
+        if not Topology.LINES <= a[0] <= Topology.TRIANGLE_STRIP:
+            return blame(registers, Fault.TOPOLOGY, a[0])
+        return submit(registers, a[0], data) if call == Call.SUBMIT_VU else submit_wide(registers, a[0], data)
+    if call <= Call.COPY_FB_TO_TEXTURE:
+        return use_texture(registers, call, a, data)
+    if call == Call.SUBMIT_DEPTH_QUERY:
+        if not is_compare(a[1]):
+            return blame(registers, Fault.COMPARE, a[1])
+        return images.query_depths(registers, a[0], a[1], a[2:6])
+    if call == Call.CLEAR_COLOR:
+        images.clear(registers, COLOR, a[0])
+    else:
+        images.clear(registers, DEPTH, images.clamped_depth(a[0]))
+    return Fault.NONE
+
+
+@entry
+def execute(registers: Registers, command: Command, data: int) -> int:
+    """Returns a Fault. `data` is the address of `command.size` bytes."""
+    fault = dispatch(registers, command.call, command.arguments, span_at(u8, data, command.size))
+    if registers.listener and not fault and not registers.stream.meter.halted.value:
+        uploaded = Call.SET_TEXTURE_DATA <= command.call <= Call.SET_TEXTURE_DATA_YUV
+        call_native(
+            registers.listener, address_of(command), data, registers.culprit if uploaded else command.size
+        )
+    return fault
+
+
+@entry
+def end_frame(registers: Registers) -> int:
+    """The frame goes on being drawn; this waits only for the one before. Returns a Fault."""
+    settings, meter = registers.settings, registers.stream.meter
+    for number in range(TEXTURE_UNITS):
+        unit = settings.pixel.units[number]
+        if unit.image and image_at(unit.image).released:
+            unit.image = 0
+    if image_at(settings.target).released:
+        set_target(registers, registers.screen)
+    swap_arenas(registers.stream)
+    atomics.add(meter.work, -atomics.read(meter.work))
+    registers.last_counts = registers.counts
+    registers.counts.draws = registers.counts.triangles = registers.counts.vu_cycles = 0
+    return overwork(registers)
+
+
+@entry
+def finish(registers: Registers, image: int) -> int:
+    """Waits for every job. With an image, its texels then show its surface. Returns a Fault."""
+    if image:
+        images.freshen_texels(registers.stream, image_at(image))
+    drain(registers.stream)
+    return overwork(registers)
+
+
+@entry
+def serve(queue: Queue, thread: Thread) -> None:
+    jobs.work(queue, thread)

@@ -1,0 +1,82 @@
+"""The job that turns a chunk's vertices into triangles: assemble, run the VU, clip, set up."""
+
+from dreambox.jit import Span, Struct, entry, i32, kernel, span_at
+from dreambox.jit.lanes import LANES, Ints, lane_numbers, load, minimum, select
+from dreambox.vdp.clipper import Clipper, classify, clip_and_set_up, out_of_sight, set_guard_band
+from dreambox.vdp.constants import Topology
+from dreambox.vdp.passes import NOWHERE, Chunk, Meter, Pass, Run, TriangleList, charge
+from dreambox.vdp.setup import Corners, Setup, set_up
+from dreambox.vdp.state import VertexState
+from dreambox.vu.interpreter import Batch, load_constants, run_batch
+from dreambox.vu.planner import Plan
+
+
+class GeometrySpace(Struct):
+    batch: Batch
+    setup: Setup
+    clipper: Clipper
+    corners: Corners
+
+
+@kernel
+def vertex_numbers(topology: int, primitives: Ints, corner: int) -> Ints:
+    """Strips run the VU on each corner, as lists do: it keeps one path, at a list's cost per triangle."""
+    odd = primitives & 1
+    if topology == Topology.TRIANGLES:
+        return primitives * 3 + corner
+    if topology == Topology.TRIANGLE_STRIP:
+        return primitives + (odd ^ corner if corner < 2 else Ints(2))
+    line_start = primitives - odd if topology == Topology.LINES else primitives >> 1
+    return line_start + (odd + corner >> 1)
+
+
+@kernel
+def draw_run(space: GeometrySpace, run: Run, keys: Span[i32], out: TriangleList) -> None:
+    plan, state = span_at(Plan, run.plan, 1)[0], span_at(VertexState, run.state, 1)[0]
+    batch, corners, lines = space.batch, space.corners, run.topology <= Topology.LINE_STRIP
+    corners.rows, corners.outputs = batch.rows, plan.outputs
+    load_constants(batch, plan, state.bindings)
+    set_guard_band(space.clipper, state)
+    for first in range(0, run.count, LANES):
+        primitives = minimum(lane_numbers() + first, run.count - 1)
+        for corner in range(3):
+            batch.starts[corner] = vertex_numbers(run.topology, primitives, corner) * state.bindings.stride
+        run_batch(batch, plan, state.bindings, run.data)
+        corners.keys = keys[first:]
+        finite, inside = classify(space.clipper, corners)
+        live = (1 << min(run.count - first, LANES)) - 1 & finite
+        if live & ~inside:
+            live &= ~out_of_sight(corners)
+        if live & ~inside:
+            clip_and_set_up(space.clipper, space.setup, corners, live, inside, state, lines, out)
+        elif live:
+            set_up(space.setup, corners, live, state, lines, out)
+
+
+@kernel
+def whole_reach(out: TriangleList) -> int:
+    reach = 0
+    for shift in range(0, 32, 8):
+        least = Ints(127)
+        for first in range(0, out.count, LANES):
+            reaches = select(lane_numbers() < out.count - first, load(Ints, out.reaches, first), NOWHERE)
+            least = minimum(least, reaches >> shift & 127)
+        field = 127
+        for lane in range(LANES):
+            field = min(field, least[lane])
+        reach |= field << shift
+    return reach
+
+
+@entry
+def draw_chunk(chunk: Chunk, index: int, space: GeometrySpace) -> int:
+    owner = span_at(Pass, chunk.owner, 1)[0]
+    out, address, done = owner.lists[index], chunk.first_run, 0
+    out.count = 0
+    if charge(span_at(Meter, owner.meter, 1)[0], 0):
+        while address:
+            run = span_at(Run, address, 1)[0]
+            draw_run(space, run, chunk.keys[done:], out)
+            address, done = run.following, done + run.count
+    owner.reaches[index] = whole_reach(out)
+    return 0

@@ -1,0 +1,53 @@
+"""A texture as the pipeline holds it: RGBA8 rows, decoded when they were uploaded."""
+
+from typing import Annotated
+
+from dreambox.jit import Span, Struct, copy, f32, i32, i64, kernel
+from dreambox.vdp.constants import MAX_LEVELS
+from dreambox.vdp.surface import Surface
+
+SUBTEXELS = 256
+SLACK = 16  # texels after the last level, so that whole lanes can be loaded there
+
+
+class Level(Struct):
+    """It has a border of the texels that REPEAT wraps to, so a filter always finds its pairs side by side."""
+
+    start: i32  # of the border's first texel
+    pitch: i32
+    width: i32
+    height: i32
+    scales: Annotated[Span[f32], 2]  # width and height, in subtexels
+
+
+class Image(Struct):
+    texels: Span[i32]
+    levels: Annotated[Span[Level], MAX_LEVELS]
+    surface: Surface  # only a render target's has tiles
+    level_count: i32
+    format: i32
+    # The rest is the front end's, and tells how things will stand once the queued jobs have run.
+    uploaded: i32  # a bit for each level
+    released: i32
+    surface_is_newer: i32
+    texels_are_newer: i32
+    last_sampled: i64  # the number of a pass
+
+
+@kernel
+def row_of(image: Image, level: Level, y: int) -> Span[i32]:
+    start = level.start + (y + 1) * level.pitch + 1
+    return image.texels[start : start + level.width]
+
+
+@kernel
+def wrap_border(image: Image, level: Level, top: int, bottom: int) -> None:
+    """After these rows have changed."""
+    texels, pitch, width, height = image.texels[level.start :], level.pitch, level.width, level.height
+    for y in range(top + 1, bottom + 1):
+        row = texels[y * pitch : (y + 1) * pitch]
+        row[0], row[width + 1] = row[width], row[1]
+        if y == 1:
+            copy(texels[(height + 1) * pitch :], row)
+        if y == height:
+            copy(texels, row)

@@ -1,0 +1,126 @@
+"""What the front end hands to the jobs. A pass is a series of draws on one target.
+
+Its primitives come in chunks, each of which one thread turns into triangles. Then threads take a tile each,
+and draw the triangles that reach it, in order. A line counts as the two triangles that draw it.
+"""
+
+import ctypes
+from typing import Annotated, Any
+
+from dreambox.jit import Address, Span, Struct, atomics, f32, i32, i64, kernel, u8
+from dreambox.jit.atomics import Counter
+from dreambox.jit.lanes import LANES, Floats, Ints
+from dreambox.vdp.constants import HEIGHT, WIDTH
+from dreambox.vdp.state import Box
+
+CHUNK_PRIMITIVES = 256
+MAX_CHUNKS = 256
+CHUNK_TRIANGLES = 6 * CHUNK_PRIMITIVES  # five planes can clip a triangle into six
+
+SUBPIXEL_BITS = 8
+
+# A key is where the triangle's pixel state lies in the arena, with these in its low bits. Each lets work be
+# skipped; none changes a pixel.
+TINTED, OFFSET, SMOOTH, PERSPECTIVE, SCISSORED = 1, 2, 4, 8, 16
+FLAGS = 63
+
+OVERWORKED, CANCELLED = 1, 2
+MAX_SCREENS = 4000
+MAX_WORK = MAX_SCREENS * WIDTH * HEIGHT // LANES  # in blocks
+
+
+class Triangle(Struct):
+    """An attribute is its value at corner 0, then what it gains towards corners 1 and 2."""
+
+    key: i32
+    box: Box
+    x: Annotated[Span[i32], 3]  # subpixels from the centre of pixel (0, 0), anticlockwise on the screen
+    y: Annotated[Span[i32], 3]
+    origin: Annotated[Span[f32], 2]  # corner 0, in pixels; the slopes below are per pixel from here
+    depth: Annotated[Span[f32], 3]  # its value, and its slopes
+    # Slopes of: corner 1's weight over w, corner 2's weight over w, and 1 / w; all times corner 0's w.
+    slopes: Annotated[Span[f32], 6]
+    colors: Annotated[Span[i32], 6]  # three int16 for each channel
+    coordinates: Annotated[Span[f32], 12]  # u and v of each unit
+    offset_colors: Annotated[Span[i32], 6]
+    padding: Annotated[Span[i32], 2]
+
+
+TRIANGLE_VECTORS = ctypes.sizeof(Triangle) // ctypes.sizeof(Ints)
+
+
+def in_lanes(struct: type[Struct]) -> Any:
+    """A struct like the given one, with lanes in place of each 32-bit number."""
+
+    def widen(kind: Any) -> Any:
+        if issubclass(kind, Struct):
+            return in_lanes(kind)
+        if issubclass(kind, ctypes.Array):
+            return Annotated[Span[widen(kind._type_)], kind._length_]  # type: ignore[misc, valid-type]
+        return Floats if kind is ctypes.c_float else Ints
+
+    fields = {field[0]: widen(field[1]) for field in struct._fields_}
+    return type(f"{struct.__name__}Lanes", (Struct,), {"__annotations__": fields})
+
+
+class TriangleList(Struct):
+    """One chunk's triangles, and the tiles that each reaches."""
+
+    count: i32
+    padding: Annotated[Span[i32], LANES - 1]
+    reaches: Annotated[Span[i32], CHUNK_TRIANGLES + LANES]
+    triangles: Annotated[Span[Triangle], CHUNK_TRIANGLES + 1]
+
+
+class Meter(Struct):
+    """Bounds a frame's work, so that no cart can keep the threads for long."""
+
+    work: Counter
+    halted: Counter  # 0, or why nothing more is drawn
+
+
+class Run(Struct):
+    """Primitives that share a program and a vertex state."""
+
+    following: Address
+    plan: Address
+    state: Address
+    data: Span[u8]
+    topology: i32
+    count: i32
+
+
+class Chunk(Struct):
+    owner: Address  # its pass
+    first_run: Address
+    count: i64
+    keys: Annotated[Span[i32], CHUNK_PRIMITIVES + LANES]
+
+
+class Pass(Struct):
+    next_tile: Counter
+    target: Address
+    meter: Address
+    arena: Span[u8]
+    lists: Span[TriangleList]
+    chunk_count: i64
+    reaches: Annotated[Span[i32], MAX_CHUNKS + LANES]  # of each chunk as a whole
+
+
+# A reach is a range of tiles in four 7-bit fields: left, top, 127 - right and 127 - bottom. A tile is inside
+# when none of its own four is less, which one subtraction tests.
+NOWHERE = 0x7F7F7F7F
+GUARD_BITS = 0x80808080
+
+
+@kernel
+def reach_of(left: Any, top: Any, right: Any, bottom: Any) -> Any:
+    return left | top << 8 | (127 - right) << 16 | (127 - bottom) << 24
+
+
+@kernel
+def charge(meter: Meter, work: int) -> bool:
+    """Whether to go on."""
+    if atomics.add(meter.work, work) > MAX_WORK:
+        atomics.replace(meter.halted, 0, OVERWORKED)
+    return not atomics.read(meter.halted)

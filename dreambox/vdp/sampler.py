@@ -1,0 +1,75 @@
+"""A texture unit: from coordinates to filtered colours."""
+
+from dreambox.jit import Span, i32, kernel, reinterpret, stage
+from dreambox.jit.lanes import (
+    Floats,
+    Ints,
+    Shorts,
+    clamp,
+    floor,
+    gather,
+    maximum,
+    multiply_fraction,
+    multiply_high,
+    nearest,
+    shift_unsigned,
+)
+from dreambox.vdp.color import unpack, write_color
+from dreambox.vdp.constants import Filter, Wrap
+from dreambox.vdp.image import SUBTEXELS
+from dreambox.vdp.slots import Slot
+from dreambox.vdp.state import Unit, image_at
+
+
+@kernel
+def position(coordinate: Floats, wrap: int, scale: float, bias: float) -> Ints:
+    """Subtexels from the border. Any coordinate, even NaN, lands inside the level."""
+    if wrap == Wrap.REPEAT:
+        return Ints(maximum((coordinate - floor(coordinate)) * scale + bias, 0.0))
+    if wrap == Wrap.MIRROR:
+        coordinate = abs(coordinate - nearest(coordinate * 0.5) * 2)
+    return Ints(clamp(coordinate * scale + bias, SUBTEXELS, scale))
+
+
+@kernel
+def filter_channel(a: Shorts, b: Shorts, c: Shorts, d: Shorts, right: Shorts, below: Shorts) -> Shorts:
+    left = SUBTEXELS - right
+    upper = multiply_high(a * left + b * right, (SUBTEXELS - below) << 7)
+    return multiply_fraction(upper + multiply_high(c * left + d * right, below << 7), 4096)
+
+
+@kernel
+def filter_pair(
+    a: Shorts, b: Shorts, c: Shorts, d: Shorts, right: Shorts, below: Shorts
+) -> tuple[Shorts, Shorts]:
+    """The channels in the low and in the high bytes."""
+    low = filter_channel(a & 255, b & 255, c & 255, d & 255, right, below)
+    a, b, c, d = shift_unsigned(a, 8), shift_unsigned(b, 8), shift_unsigned(c, 8), shift_unsigned(d, 8)
+    return low, filter_channel(a, b, c, d, right, below)
+
+
+@stage
+def sample(slots: Span[Slot], number: int, unit: Unit) -> None:
+    """Fetching has a loop of its own, so that the indices are in memory well before it needs them."""
+    image, linear = image_at(unit.image), unit.filter == Filter.LINEAR
+    texels, wrap_u, wrap_v = image.texels, unit.wraps[0], unit.wraps[1]
+    bias = (SUBTEXELS / 2 if linear else SUBTEXELS) + 0.5
+    for index in range(len(slots)):
+        slot = slots[index]
+        level, coordinates = image.levels[slot.levels >> 8 * number & 255], slot.lookups[number].coordinates
+        x = position(coordinates[0], wrap_u, level.scales[0], bias)
+        y = position(coordinates[1], wrap_v, level.scales[1], bias)
+        slot.indices[0] = (y >> 8) * level.pitch + (x >> 8) + level.start
+        slot.weights[0], slot.weights[1] = Shorts(x & 255), Shorts(y & 255)
+    for index in range(len(slots)):
+        slot = slots[index]
+        indices, color = reinterpret(slot.indices, i32), slot.lookups[number].color
+        if linear:
+            upper = gather(Shorts, 4, texels, indices)
+            lower = gather(Shorts, 4, texels[image.levels[slot.levels >> 8 * number & 255].pitch :], indices)
+            right, below = slot.weights[0], slot.weights[1]
+            color[0], color[1] = filter_pair(upper[0], upper[2], lower[0], lower[2], right, below)
+            color[2], color[3] = filter_pair(upper[1], upper[3], lower[1], lower[3], right, below)
+        else:
+            red_green, blue_alpha = gather(Shorts, 2, texels, indices)
+            write_color(color, unpack(red_green, blue_alpha))

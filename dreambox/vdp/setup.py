@@ -1,0 +1,238 @@
+"""Triangle setup, sixteen at a time: project, snap, cull, and work out what the tiles will need."""
+
+from typing import Annotated
+
+from dreambox.jit import Span, Struct, address_of, i16, i32, kernel, reinterpret, scratch, span_at, stage
+from dreambox.jit.lanes import (
+    LANES,
+    Floats,
+    Ints,
+    Mask,
+    load,
+    bits,
+    clamp,
+    gather,
+    lane_numbers,
+    maximum,
+    minimum,
+    nearest,
+    select,
+)
+from dreambox.vdp.color import ONE
+from dreambox.vdp.constants import Winding
+from dreambox.vdp.passes import (
+    OFFSET,
+    PERSPECTIVE,
+    SCISSORED,
+    SMOOTH,
+    SUBPIXEL_BITS,
+    TINTED,
+    TRIANGLE_VECTORS,
+    Triangle,
+    TriangleList,
+    in_lanes,
+    reach_of,
+)
+from dreambox.vdp.state import VertexState
+from dreambox.vdp.surface import TILE_HEIGHT, TILE_WIDTH
+from dreambox.vu.instructions import COL, OCOL, TEX
+from dreambox.vu.interpreter import Row
+
+SUBPIXELS = 1 << SUBPIXEL_BITS
+GUARD_BAND = 8192  # pixels either way; the clipper cuts what goes further
+FURTHEST = 12000 * SUBPIXELS  # room for the clipper's rounding; edge functions still fit 32 bits in a tile
+TILE_WIDTH_BITS, TILE_HEIGHT_BITS = TILE_WIDTH.bit_length() - 1, TILE_HEIGHT.bit_length() - 1
+
+TriangleLanes = in_lanes(Triangle)
+Three = tuple[Floats, Floats, Floats]
+Snapped = tuple[Ints, Ints, Ints]
+
+
+class Corners(Struct):
+    """Sixteen primitives as the VU left them: `rows[outputs[component]].parts[corner]`."""
+
+    rows: Span[Row]
+    outputs: Span[i16]
+    keys: Span[i32]
+
+
+class Setup(Struct):
+    lanes: TriangleLanes  # type: ignore[valid-type]
+    # For moving from lanes to triangles: where each word of the lanes starts.
+    words: Annotated[Span[Ints], TRIANGLE_VECTORS]
+
+
+@kernel
+def component(corners: Corners, index: int) -> Three:
+    parts = corners.rows[corners.outputs[index]].parts
+    return parts[0], parts[1], parts[2]
+
+
+@kernel
+def snap(value: Floats, inverse_w: Floats, middle: float, half_size: float) -> Ints:
+    subpixels = value * inverse_w * (half_size * SUBPIXELS) + (middle - 0.5) * SUBPIXELS
+    return Ints(nearest(clamp(subpixels, -FURTHEST, FURTHEST)))
+
+
+@kernel
+def project(values: Three, inverse_w: Three, middle: float, half_size: float) -> Snapped:
+    first = snap(values[0], inverse_w[0], middle, half_size)
+    second = snap(values[1], inverse_w[1], middle, half_size)
+    return first, second, snap(values[2], inverse_w[2], middle, half_size)
+
+
+@kernel
+def widen_along(ends: Snapped, major: Mask) -> Snapped:
+    # Going backwards, one subpixel more makes the fill rule keep the first pixel and not the last.
+    backwards = select(major & (ends[2] < ends[0]), Ints(1), 0)
+    half = select(major, 0, Ints(SUBPIXELS // 2))
+    middle = select(lane_numbers() & 1 == 0, half, -half)
+    return ends[0] + backwards - half, ends[1] + backwards + middle, ends[2] + backwards + half
+
+
+@kernel
+def widen_lines(x: Snapped, y: Snapped) -> tuple[Snapped, Snapped]:
+    """Lanes (a, a, b) and (a, b, b) become a band that is one pixel across the line's shorter axis."""
+    flat = abs(x[2] - x[0]) >= abs(y[2] - y[0])
+    return widen_along(x, flat), widen_along(y, ~flat)
+
+
+@kernel
+def doubled_area(x: Snapped, y: Snapped) -> Floats:
+    """Negative when anticlockwise on the screen. Integers are exact for small ones, even if they wrap."""
+    x1, y1, x2, y2 = x[1] - x[0], y[1] - y[0], x[2] - x[0], y[2] - y[0]
+    rough = Floats(x1) * Floats(y2) - Floats(x2) * Floats(y1)
+    return select(abs(rough) < 2.0**30, Floats(x1 * y2 - x2 * y1), rough)
+
+
+@kernel
+def pixel_range(snapped: Snapped, low: int, high: int) -> tuple[Ints, Ints, Mask]:
+    """The first and last pixel centre within both, and whether the bounds cut any off."""
+    first = minimum(minimum(snapped[0], snapped[1]), snapped[2]) + (SUBPIXELS - 1) >> SUBPIXEL_BITS
+    last = maximum(maximum(snapped[0], snapped[1]), snapped[2]) - 1 >> SUBPIXEL_BITS
+    return maximum(first, low), minimum(last, high), (first < low) | (last > high)
+
+
+@kernel
+def set_corners(to: Span[Ints], snapped: Snapped, clockwise: Mask) -> None:
+    to[0], to[1], to[2] = (
+        snapped[0],
+        select(clockwise, snapped[2], snapped[1]),
+        select(clockwise, snapped[1], snapped[2]),
+    )
+
+
+@kernel
+def to_channel(value: Floats) -> Ints:
+    return Ints(clamp(value, 0.0, 1.0) * ONE + 0.5)
+
+
+@kernel
+def set_channel(corners: Corners, index: int, usual: int) -> tuple[Ints, Ints, Ints, Ints]:
+    """An attribute, and what is nonzero where it starts from other than the usual value."""
+    a, b, c = component(corners, index)
+    first = to_channel(a)
+    return first, to_channel(b) - first, to_channel(c) - first, first ^ usual
+
+
+@kernel
+def set_colors(to: Span[Ints], corners: Corners, output: int, usual: int, live: int, flag: int) -> int:
+    """Returns the flags that the colours call for."""
+    unusual = varying = Ints(0)
+    for pair in range(2):
+        a = set_channel(corners, 4 * output + 2 * pair, usual)
+        b = set_channel(corners, 4 * output + 2 * pair + 1, usual)
+        to[3 * pair] = a[0] | a[1] << 16
+        to[3 * pair + 1] = a[2] & 0xFFFF | b[0] << 16
+        to[3 * pair + 2] = b[1] & 0xFFFF | b[2] << 16
+        unusual |= a[3] | b[3]
+        varying |= a[1] | a[2] | b[1] | b[2]
+    if bits(varying != 0) & live:
+        return flag | SMOOTH
+    return flag if bits(unusual != 0) & live else 0
+
+
+@kernel
+def set_planes(lanes: TriangleLanes, corners: Corners, x: Snapped, y: Snapped, area: Floats) -> None:  # type: ignore[valid-type]
+    scale = SUBPIXELS / area
+    # The slopes of each corner's weight on the screen.
+    x1, y1 = Floats(y[2] - y[0]) * scale, Floats(x[0] - x[2]) * scale
+    x2, y2 = Floats(y[0] - y[1]) * scale, Floats(x[1] - x[0]) * scale
+    lanes.origin[0], lanes.origin[1] = Floats(x[0]) * (1 / SUBPIXELS), Floats(y[0]) * (1 / SUBPIXELS)
+    z, w = component(corners, 2), component(corners, 3)
+    depth = z[0] / w[0]
+    rise1, rise2 = z[1] / w[1] - depth, z[2] / w[2] - depth
+    lanes.depth[0], lanes.depth[1], lanes.depth[2] = depth, rise1 * x1 + rise2 * x2, rise1 * y1 + rise2 * y2
+    near1, near2 = w[0] / w[1], w[0] / w[2]
+    slopes = lanes.slopes
+    slopes[0], slopes[1], slopes[2], slopes[3] = x1 * near1, y1 * near1, x2 * near2, y2 * near2
+    slopes[4], slopes[5] = (near1 - 1) * x1 + (near2 - 1) * x2, (near1 - 1) * y1 + (near2 - 1) * y2
+    for i in range(4):
+        a, b, c = component(corners, 4 * TEX + i)
+        lanes.coordinates[3 * i], lanes.coordinates[3 * i + 1], lanes.coordinates[3 * i + 2] = a, b - a, c - a
+
+
+@kernel
+def append(setup: Setup, live: int, reaches: Ints, out: TriangleList) -> None:
+    """Every lane is stored, but only a live one moves the end of the list on: there is no branch to miss."""
+    places = scratch(i32, 16)
+    count = out.count
+    for lane in range(LANES):
+        places[lane] = count
+        out.reaches[count] = reaches[lane]
+        count += live >> lane & 1
+    out.count = count
+    source, to = (
+        span_at(i32, address_of(setup.lanes), LANES * LANES * TRIANGLE_VECTORS),
+        reinterpret(out.triangles, Ints),
+    )
+    for vector in range(TRIANGLE_VECTORS):
+        setup.words[vector] = (lane_numbers() + LANES * vector) * LANES
+    for first in range(0, LANES, 4):
+        if live >> first & 15:
+            for vector in range(TRIANGLE_VECTORS):
+                four = gather(Ints, 4, source[first:], reinterpret(setup.words[vector:], i32))
+                for i in range(4):
+                    to[TRIANGLE_VECTORS * places[first + i] + vector] = four[i]
+
+
+@stage
+def set_up(
+    setup: Setup, corners: Corners, live: int, state: VertexState, lines: bool, out: TriangleList
+) -> None:
+    """`live` has a bit for each lane to draw. Those lie inside the guard band, in front of the eye."""
+    w = component(corners, 3)
+    inverse_w = 1 / w[0], 1 / w[1], 1 / w[2]
+    left, top, width, height = state.viewport[0], state.viewport[1], state.viewport[2], state.viewport[3]
+    x = project(component(corners, 0), inverse_w, left + width / 2, width / 2)
+    y = project(component(corners, 1), inverse_w, top + height / 2, -height / 2)
+    if lines:
+        x, y = widen_lines(x, y)
+    area = doubled_area(x, y)
+    live &= bits(area != 0)
+    if state.culling and not lines:
+        live &= bits(area < 0) if state.winding == Winding.CCW else bits(area > 0)
+    lanes = setup.lanes
+    box = lanes.box
+    box.left, box.right, cut_across = pixel_range(x, state.scissor.left, state.scissor.right)
+    box.top, box.bottom, cut_down = pixel_range(y, state.scissor.top, state.scissor.bottom)
+    live &= bits((box.left <= box.right) & (box.top <= box.bottom))
+    if not live:
+        return
+    set_corners(lanes.x, x, area > 0)
+    set_corners(lanes.y, y, area > 0)
+    set_planes(lanes, corners, x, y, area)
+    flags = set_colors(lanes.colors, corners, COL, ONE, live, TINTED)
+    flags |= set_colors(lanes.offset_colors, corners, OCOL, 0, live, OFFSET)
+    if bits((w[0] != w[1]) | (w[0] != w[2])) & live:
+        flags |= PERSPECTIVE
+    if bits(cut_across | cut_down) & live:
+        flags |= SCISSORED
+    lanes.key = load(Ints, corners.keys, 0) | flags
+    first_x, last_x = box.left >> TILE_WIDTH_BITS, box.right >> TILE_WIDTH_BITS
+    append(
+        setup,
+        live,
+        reach_of(first_x, box.top >> TILE_HEIGHT_BITS, last_x, box.bottom >> TILE_HEIGHT_BITS),
+        out,
+    )

@@ -1,0 +1,95 @@
+"""The settings that a draw takes with it."""
+
+from typing import Annotated
+
+from dreambox.jit import Address, Span, Struct, i32, kernel, span_at
+from dreambox.jit.lanes import Ints, Mask
+from dreambox.vdp.constants import TEXTURE_UNITS, Compare
+from dreambox.vdp.image import Image
+from dreambox.vu.interpreter import Bindings
+
+
+class Box(Struct):
+    """Pixels from left and top up to, and with, right and bottom."""
+
+    left: i32
+    top: i32
+    right: i32
+    bottom: i32
+
+
+class DepthTest(Struct):
+    """Every comparison is a range of differences, which takes one addition and one test."""
+
+    bias: i32
+    limit: i32
+
+
+class Unit(Struct):
+    image: Address  # 0 samples as white
+    last_level: i32
+    filter: i32
+    wraps: Annotated[Span[i32], 2]
+
+
+class PixelState(Struct):
+    units: Annotated[Span[Unit], TEXTURE_UNITS]
+    depth_test: DepthTest
+    depth_func: i32
+    depth_write: i32
+    equation: i32
+    source_factor: i32
+    destination_factor: i32
+    opaque: i32  # the blend does not read the target
+    texture_op: i32
+    vertex_op: i32
+    texture_first: i32
+
+
+class VertexState(Struct):
+    bindings: Bindings
+    viewport: Annotated[Span[i32], 4]
+    scissor: Box  # the viewport, cut to the target
+    culling: i32
+    winding: i32
+
+
+@kernel
+def image_at(address: int) -> Image:
+    return span_at(Image, address, 1)[0]
+
+
+@kernel
+def cut_box(box: Box, rect: Span[i32], width: int, height: int) -> None:
+    """The part of x, y, w, h that lies on a target. It may be empty."""
+    box.left, box.top = min(max(rect[0], 0), width), min(max(rect[1], 0), height)
+    box.right, box.bottom = (
+        min(max(rect[0] + rect[2], 0), width) - 1,
+        min(max(rect[1] + rect[3], 0), height) - 1,
+    )
+
+
+FAR = 1 << 30  # no two depths differ by more
+# The lowest and highest difference that passes, by Compare. NOTEQUAL goes round through the wrap.
+PASSING = (
+    (FAR + 1, FAR + 1),
+    (-FAR, -1),
+    (0, 0),
+    (-FAR, 0),
+    (1, FAR),
+    (1, (1 << 32) - 1),
+    (0, FAR),
+    (-FAR, FAR),
+)
+
+
+@kernel
+def set_depth_test(test: DepthTest, compare: int) -> None:
+    lowest, highest = PASSING[compare - Compare.NEVER]
+    test.bias = -(1 << 31) - lowest
+    test.limit = -(1 << 31) + highest - lowest
+
+
+@kernel
+def fails(test: DepthTest, depth: Ints, stored: Ints) -> Mask:
+    return depth - stored + test.bias > test.limit

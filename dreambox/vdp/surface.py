@@ -1,0 +1,67 @@
+"""What is drawn on: tiles that fit a core's cache, of 4x4 pixel blocks that fill the lanes, row by row."""
+
+from typing import Annotated
+
+from dreambox.jit import Span, Struct, i32, kernel, u8
+from dreambox.jit.lanes import Ints, Mask, Shorts, lane_numbers
+
+BLOCK = 4
+TILE_WIDTH, TILE_HEIGHT = 64, 32
+BLOCKS_ACROSS = TILE_WIDTH // BLOCK
+BLOCKS = BLOCKS_ACROSS * (TILE_HEIGHT // BLOCK)
+COLOR, DEPTH = 0, 1
+
+
+class Pixels(Struct):
+    red_green: Shorts
+    blue_alpha: Shorts
+
+
+class Tile(Struct):
+    pixels: Annotated[Span[Pixels], BLOCKS]
+    depths: Annotated[Span[Ints], BLOCKS]  # float32 from 0 to 1, whose bits sort as integers
+    # A clear only notes its value, by COLOR and DEPTH. Whoever next needs the tile fills it.
+    clear_values: Annotated[Span[i32], 2]
+    clears_due: Annotated[Span[i32], 2]
+    padding: Annotated[Span[u8], 48]
+
+
+class Surface(Struct):
+    tiles: Span[Tile]
+    tiles_across: i32
+    width: i32
+    height: i32
+
+
+@kernel
+def lane_x() -> Ints:
+    return lane_numbers() & 3
+
+
+@kernel
+def lane_y() -> Ints:
+    return lane_numbers() >> 2
+
+
+@kernel
+def lanes_of(mask: int) -> Mask:
+    """The reverse of `bits`."""
+    return Shorts(mask) & (Shorts(1) << Shorts(lane_numbers())) != 0
+
+
+@kernel
+def settle_pixels(tile: Tile) -> None:
+    if tile.clears_due[COLOR]:
+        tile.clears_due[COLOR] = 0
+        red_green, blue_alpha = Shorts(tile.clear_values[COLOR]), Shorts(tile.clear_values[COLOR] >> 16)
+        for block in range(BLOCKS):
+            tile.pixels[block].red_green, tile.pixels[block].blue_alpha = red_green, blue_alpha
+
+
+@kernel
+def settle_depths(tile: Tile) -> None:
+    if tile.clears_due[DEPTH]:
+        tile.clears_due[DEPTH] = 0
+        depth = Ints(tile.clear_values[DEPTH])
+        for block in range(BLOCKS):
+            tile.depths[block] = depth

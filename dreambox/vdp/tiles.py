@@ -1,0 +1,135 @@
+"""The job that draws a pass: each thread takes tiles until none is left.
+
+There are no bins. A tile tests sixteen reaches at once, first of chunks and then of their triangles, which
+costs about what filling bins would and needs no memory that could run out.
+"""
+
+from typing import Annotated
+
+from dreambox.jit import (
+    Span,
+    Struct,
+    address_of,
+    atomics,
+    entry,
+    fill,
+    i32,
+    kernel,
+    reinterpret,
+    span_at,
+    stage,
+    u8,
+)
+from dreambox.jit.lanes import LANES, Ints, bits, load, lowest_bit
+from dreambox.vdp.blender import blend
+from dreambox.vdp.combiner import combined_color
+from dreambox.vdp.constants import TEXTURE_UNITS
+from dreambox.vdp.interpolator import interpolate
+from dreambox.vdp.passes import FLAGS, GUARD_BITS, OFFSET, TINTED, Meter, Pass, Triangle, charge, reach_of
+from dreambox.vdp.rasterizer import MAX_FRAGMENTS, Fragments, drop_hidden, rasterize
+from dreambox.vdp.sampler import sample
+from dreambox.vdp.slots import Slot
+from dreambox.vdp.state import PixelState, image_at
+from dreambox.vdp.surface import BLOCKS, TILE_HEIGHT, TILE_WIDTH, Tile, settle_pixels
+
+SLOTS = 32
+SHARED_KEY = ~FLAGS | TINTED | OFFSET  # what the slots of one list have in common
+
+
+class TileSpace(Struct):
+    slots: Annotated[Span[Slot], SLOTS]
+    last_slots: Annotated[Span[u8], BLOCKS]
+    fragments: Fragments
+
+
+@kernel
+def state_of(drawn: Pass, key: int) -> PixelState:
+    return reinterpret(drawn.arena[key & ~FLAGS :], PixelState)[0]
+
+
+@stage
+def finish_slots(slots: Span[Slot], tile: Tile, state: PixelState, key: int) -> None:
+    for number in range(TEXTURE_UNITS):
+        if state.units[number].image:
+            sample(slots, number, state.units[number])
+    for index in range(len(slots)):
+        slot = slots[index]
+        blend(tile.pixels[slot.block], slot.mask, combined_color(slot, state, key), state)
+
+
+@stage
+def shade(space: TileSpace, drawn: Pass, tile: Tile) -> bool:
+    """Empties the queue of fragments. Returns whether to go on."""
+    queue, lists = space.fragments, reinterpret(drawn.lists, u8)
+    fragments, left, top = drop_hidden(queue), queue.left, queue.top
+    if len(fragments):
+        settle_pixels(tile)
+    index = 0
+    while index < len(fragments):
+        key = reinterpret(lists[fragments[index].triangle :], Triangle)[0].key & SHARED_KEY
+        state, used = state_of(drawn, key), 0
+        while index < len(fragments) and used < SLOTS:
+            triangle = reinterpret(lists[fragments[index].triangle :], Triangle)[0]
+            if triangle.key & SHARED_KEY != key:
+                break
+            used = interpolate(
+                space.slots, used, space.last_slots, fragments[index], triangle, state, left, top
+            )
+            index += 1
+        finish_slots(space.slots[:used], tile, state, key)
+    work = queue.tested
+    queue.count = queue.tested = queue.any_opaque = 0
+    return charge(span_at(Meter, drawn.meter, 1)[0], work)
+
+
+@kernel
+def reaching(reaches: Span[i32], first: int, count: int, tile: int) -> int:
+    """Bits for those of sixteen reaches that hold a tile."""
+    inside = (Ints(tile | GUARD_BITS) - load(Ints, reaches, first)) & GUARD_BITS == GUARD_BITS
+    return bits(inside) & (1 << min(count - first, LANES)) - 1
+
+
+@stage
+def rasterize_chunk(space: TileSpace, drawn: Pass, chunk: int, tile: Tile, place: int) -> bool:
+    listed, queue = drawn.lists[chunk], space.fragments
+    for first in range(0, listed.count, LANES):
+        found = reaching(listed.reaches, first, listed.count, place)
+        while found:
+            triangle = listed.triangles[first + lowest_bit(found)]
+            found &= found - 1
+            offset = address_of(triangle) - address_of(drawn.lists)
+            rasterize(queue, tile, triangle, offset, state_of(drawn, triangle.key))
+            if queue.count >= MAX_FRAGMENTS - BLOCKS and not shade(space, drawn, tile):
+                return False
+    return True
+
+
+@kernel
+def draw_tile(space: TileSpace, drawn: Pass, x: int, y: int) -> bool:
+    surface, place = image_at(drawn.target).surface, reach_of(x, y, x, y)
+    tile = surface.tiles[y * surface.tiles_across + x]
+    space.fragments.left, space.fragments.top = x * TILE_WIDTH, y * TILE_HEIGHT
+    for first in range(0, drawn.chunk_count, LANES):
+        found = reaching(drawn.reaches, first, drawn.chunk_count, place)
+        while found:
+            if not rasterize_chunk(space, drawn, first + lowest_bit(found), tile, place):
+                return False
+            found &= found - 1
+    return not space.fragments.tested or shade(space, drawn, tile)
+
+
+@entry
+def draw_tiles(drawn: Pass, index: int, space: TileSpace) -> int:
+    space.fragments.count = space.fragments.tested = space.fragments.any_opaque = 0
+    fill(space.last_slots, 0)
+    left, top, right, bottom = 127, 127, -1, -1
+    for chunk in range(drawn.chunk_count):
+        reach = drawn.reaches[chunk]
+        left, top = min(left, reach & 127), min(top, reach >> 8 & 127)
+        right, bottom = max(right, 127 - (reach >> 16 & 127)), max(bottom, 127 - (reach >> 24))
+    across = max(right + 1 - left, 0)
+    count = across * max(bottom + 1 - top, 0)
+    number = atomics.add(drawn.next_tile, 1)
+    while number < count and draw_tile(space, drawn, left + number % across, top + number // across):
+        number = atomics.add(drawn.next_tile, 1)
+    return 0
