@@ -1,0 +1,151 @@
+"""`dreambox card`."""
+
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+import click
+
+from dreambox.atomic import replacing
+from dreambox.errors import DreamboxError
+from dreambox.storage import CARD_FILES, Card, FileError, Save, default_card_folder
+from dreambox.storage.card_image import CARD_BYTES, SIGNATURE
+from dreambox.terminal import one_line
+
+EXPORT_SIGNATURE = b"DBSAVE1\n"  # then the save's inode sector, then its data
+
+
+def _data_dir_option(function: Callable[..., Any]) -> Callable[..., Any]:
+    return click.option(
+        "--data-dir",
+        type=click.Path(file_okay=False, path_type=Path),
+        default=default_card_folder,
+        help="The folder that holds the cards, in place of your own.",
+    )(function)
+
+
+def _locate(data_dir: Path, save: str) -> tuple[Card, str]:
+    """A save is named as a game names it, or by its bare name if it is on card A."""
+    device, slash, name = save.removeprefix("/").partition("/")
+    if not (slash and device in CARD_FILES):
+        device, name = "ma", save
+    return Card(data_dir / CARD_FILES[device]), name
+
+
+def _find(card: Card, name: str) -> Save:
+    save = card.read().get(name)
+    if save is None:
+        raise DreamboxError(f"there is no save {name!r} on that card; `dreambox card list` shows them all")
+    return save
+
+
+def _date(timestamp: int) -> str:
+    try:
+        return f"{datetime.fromtimestamp(timestamp):%Y-%m-%d %H:%M}"
+    except (OverflowError, OSError, ValueError):
+        return "(no date)"
+
+
+@click.group("card", invoke_without_command=True)
+@click.pass_context
+def command(context: click.Context) -> None:
+    """List, export, import and delete saves.
+
+    A SAVE is /ma/NAME on card A or /mb/NAME on card B. A bare NAME is on card A.
+    """
+    if context.invoked_subcommand is None:
+        list_saves.invoke(list_saves.make_context("list", [], context))
+
+
+@command.command("list")
+@_data_dir_option
+def list_saves(data_dir: Path) -> None:
+    """Show the saves on both cards."""
+    troubles = []
+    for device, file in CARD_FILES.items():
+        try:
+            image = Card(data_dir / file).read()
+        except FileError as error:
+            troubles.append(str(error))
+            continue
+        saves = list(image)
+        count = {0: "no saves", 1: "1 save"}.get(len(saves), f"{len(saves)} saves")
+        click.echo(one_line(f"{data_dir / file}: {count}, {image.free_bytes:,} bytes free"))
+        for save in saves:
+            path = one_line(f"/{device}/{save.name}")
+            click.echo(f"  {path:<32} {len(save.data):>9,} bytes  {_date(save.modified)}")
+    if troubles:
+        raise DreamboxError("\n".join(troubles))
+
+
+@command.command("export")
+@click.argument("save")
+@click.option(
+    "-o", "--output", required=True, type=click.Path(dir_okay=False, path_type=Path), help="The new file."
+)
+@click.option("--raw", is_flag=True, help="Only the data, with no name, icon or dates.")
+@click.option("--force", is_flag=True, help="Write over a file that is already there.")
+@_data_dir_option
+def export_save(save: str, output: Path, raw: bool, force: bool, data_dir: Path) -> None:
+    """Copy a save to a file."""
+    found = _find(*_locate(data_dir, save))
+    if output.name.lower() in CARD_FILES.values() or output.resolve() in [
+        (data_dir / file).resolve() for file in CARD_FILES.values()
+    ]:
+        raise DreamboxError(f"{output} would take the place of a memory card")
+    if output.exists() and not force:
+        raise DreamboxError(f"{output} already exists; --force writes over it")
+    with replacing(output) as file:
+        file.write(found.data if raw else EXPORT_SIGNATURE + found.to_bytes())
+
+
+@command.command("import")
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+@click.argument("save", default="/ma/")
+@click.option("--force", is_flag=True, help="Replace a save of the same name.")
+@_data_dir_option
+def import_save(file: Path, save: str, force: bool, data_dir: Path) -> None:
+    """Copy an exported save, or any other file, to a card.
+
+    It keeps its name unless SAVE gives one: /mb/ alone puts it on card B.
+    """
+    card, name = _locate(data_dir, save + "/" if save in ("/ma", "/mb") else save)
+    imported = _read_save(file)
+    imported = replace(imported, name=name or imported.name)
+    with card.editing() as image:
+        if imported.name in image and not force:
+            raise DreamboxError(f"the card already has a save {imported.name!r}; --force replaces it")
+        image.put(imported)
+
+
+def _read_save(path: Path) -> Save:
+    with path.open("rb") as file:
+        data = file.read(CARD_BYTES)
+    if len(data) == CARD_BYTES:
+        what = "a whole card, not one save" if data.startswith(SIGNATURE) else "larger than a card"
+        raise DreamboxError(f"{path} is {what}")
+    if not data.startswith(EXPORT_SIGNATURE):
+        now = int(time.time())
+        return Save(path.name, data, now, now)
+    try:
+        return Save.from_bytes(data.removeprefix(EXPORT_SIGNATURE))
+    except FileError as error:
+        raise DreamboxError(f"{path} is a damaged save: {error}") from None
+
+
+@command.command("delete")
+@click.argument("save")
+@click.option("-y", "--yes", is_flag=True, help="Do not ask first.")
+@_data_dir_option
+def delete_save(save: str, yes: bool, data_dir: Path) -> None:
+    """Delete a save for good."""
+    card, name = _locate(data_dir, save)
+    _find(card, name)
+    if not yes:
+        click.confirm(f"Delete {name!r} for good?", abort=True)
+    with card.editing() as image:
+        if name in image:
+            image.delete(name)
