@@ -1,0 +1,179 @@
+"""Pillow's formats, with their animations. Pillow is imported only when one of them is met."""
+
+import io
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from dreambox.formats.errors import FormatError
+from dreambox.formats.picture import MAX_PIXELS, Picture, check_size
+from dreambox.formats.pixels import Rgba
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+ANIMATED = ("GIF", "PNG", "WEBP", "AVIF", "TIFF")
+TIMED = ("GIF", "PNG", "WEBP", "AVIF")
+# Reading EPS runs Ghostscript, and the others need a handler that Pillow lacks.
+_LEFT_OUT = ("EPS", "WMF", "BUFR", "GRIB", "HDF5", "MPEG")
+_FIRST_FRAME_ONLY = ("MPO", "PSD")  # the others are previews and layers
+_MODES = {"JPEG": "RGB", "PCX": "RGB", "PPM": "RGB", "BLP": "P", "MSP": "1", "XBM": "1"}
+_OPTIONS: dict[str, dict[str, Any]] = {
+    "JPEG": {"quality": 95, "subsampling": 0},
+    "AVIF": {"quality": 95, "subsampling": "4:4:4"},
+    "WEBP": {"lossless": True, "exact": True},
+    "GIF": {"disposal": 2, "optimize": False},
+}
+_GIF_TICK_MS, _GIF_SHORTEST_MS = 10, 20  # viewers slow a shorter frame down to 100 ms
+
+
+def _kinds() -> list[str]:
+    from PIL import Image
+
+    Image.init()
+    return [kind for kind in Image.ID if kind not in _LEFT_OUT]
+
+
+def kind_for(suffix: str) -> str | None:
+    """Pillow's name for the format with this extension, if it both writes and reads it."""
+    from PIL import Image
+
+    kind = Image.registered_extensions().get(suffix)
+    return kind if kind in _kinds() and kind in Image.SAVE else None
+
+
+def kind_of(data: bytes) -> str:
+    with _opened(data) as image:
+        return str(image.format)
+
+
+def read_image(data: bytes) -> Picture:
+    """Upright, in RGBA8888."""
+    delays: list[float] = []
+    with _opened(data) as image:
+        unread = _deep_color(image) + (("the colour profile",) if image.info.get("icc_profile") else ())
+        picture = Picture.from_rgba(_frames(image, delays))
+        if len(delays) > 1 and image.format in TIMED and image.info.get("loop", image.format == "GIF"):
+            unread += ("the limit on how often it repeats",)
+    if len(delays) == 1 or not all(delays):
+        return replace(picture, unread=unread)
+    # Delays that differ by a tick are a steady rate that the file had to round.
+    tick = _GIF_TICK_MS if image.format == "GIF" else 1
+    uneven = tuple(delay / 1000 for delay in delays) if max(delays) - min(delays) > tick else ()
+    return replace(picture, fps=1000 * len(delays) / sum(delays), delays=uneven, unread=unread)
+
+
+def write_image(picture: Picture, kind: str) -> bytes:
+    from PIL import Image
+
+    picture.require(kind, [picture.format], animated=kind in ANIMATED)
+    frames = [picture.rgba(frame) for frame in range(len(picture.frames))]
+    has_alpha = any(frame[..., 3].min() < 255 for frame in frames)
+    if kind == "GIF":
+        first, *rest = (_for_gif(frame, has_alpha) for frame in frames)
+    else:
+        mode = _MODES.get(kind, "RGBA" if has_alpha else "RGB")
+        first, *rest = (Image.fromarray(frame).convert(mode) for frame in frames)
+    options = dict(_OPTIONS.get(kind, {}))
+    if kind == "ICO":
+        options["sizes"] = [(min(first.width, 256), min(first.height, 256))]
+    if rest:
+        options |= {"save_all": True, "append_images": rest, "loop": 0, "duration": _delays(picture, kind)}
+    file = io.BytesIO()
+    with _pillow_errors(f"it cannot be written as {kind}"):
+        first.save(file, kind, **options)
+    return file.getvalue()
+
+
+@contextmanager
+def _opened(data: bytes) -> Iterator["Image"]:
+    from PIL import Image
+
+    with (
+        _pillow_errors("it is damaged or cut short"),
+        Image.open(io.BytesIO(data), formats=_kinds()) as image,
+    ):
+        yield image
+
+
+@contextmanager
+def _pillow_errors(failure: str) -> Iterator[None]:
+    from PIL import Image, UnidentifiedImageError
+
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            warnings.simplefilter("error", Image.DecompressionBombWarning)
+            yield
+    except FormatError:
+        raise
+    except UnidentifiedImageError:
+        raise FormatError("it is not an image in any supported format") from None
+    except (Image.DecompressionBombError, Image.DecompressionBombWarning):
+        raise FormatError(f"it has more than the limit of {MAX_PIXELS:,} pixels") from None
+    except Exception as error:  # Pillow's decoders raise errors of nearly every kind
+        raise FormatError(f"{failure} ({str(error) or type(error).__name__})") from error
+
+
+def _frames(image: "Image", delays: list[float]) -> Iterator[Rgba]:
+    """Also lists each frame's milliseconds."""
+    from PIL import ImageOps, ImageSequence
+
+    frames = [image] if image.format in _FIRST_FRAME_ONLY else ImageSequence.Iterator(image)
+    for index, frame in enumerate(frames):
+        if index == 0 and frame.info.get(
+            "default_image"
+        ):  # an APNG's picture for viewers that do not animate
+            continue
+        check_size(*frame.size, len(delays) + 1)
+        yield _to_rgba(ImageOps.exif_transpose(frame))
+        delays.append(frame.info.get("duration", 0))
+
+
+def _to_rgba(image: "Image") -> Rgba:
+    if not image.mode.startswith(("I", "F")):
+        return np.asarray(image.convert("RGBA"))
+    # Pillow would clip deep greys to 255, not scale them.
+    values = np.asarray(image)
+    grey = np.nan_to_num(values.astype(np.float32), copy=False)
+    grey *= 255 if image.mode == "F" else 255 / 65535
+    rgba = np.full((*values.shape, 4), 255, np.uint8)
+    rgba[..., :3] = grey.clip(0, 255, out=grey).round(out=grey)[..., None]
+    if "transparency" in image.info:
+        rgba[values == image.info["transparency"], 3] = 0
+    return rgba
+
+
+def _deep_color(image: "Image") -> tuple[str, ...]:
+    deep = image.mode.startswith(("I", "F")) or any(
+        ending in str(tile.args) for tile in getattr(image, "tile", ()) for ending in (";16B", ";16L")
+    )
+    return ("precision beyond 8 bits a channel",) if deep else ()
+
+
+def _for_gif(rgba: Rgba, has_alpha: bool) -> "Image":
+    from PIL import Image
+
+    if not has_alpha:
+        return Image.fromarray(rgba).convert("RGB").quantize(256)
+    clear = rgba[..., 3] < 128
+    colors = rgba[..., :3].copy()
+    colors[clear] = colors.reshape(-1, 3)[clear.argmin()]  # hidden colours must not use up the palette
+    image = Image.fromarray(colors).quantize(255)
+    image.putpalette(bytes(image.getpalette() or ()).ljust(768, b"\0")[:765] + bytes(3))
+    image.paste(255, mask=Image.fromarray(clear))
+    image.info["transparency"] = 255
+    return image
+
+
+def _delays(picture: Picture, kind: str) -> list[float]:
+    """Milliseconds. Where they must be whole ticks, the rounding is spread so that the rate holds."""
+    delays = 1000 * np.array(picture.durations)
+    if kind == "PNG":
+        return list(map(float, delays))
+    tick, shortest = (_GIF_TICK_MS, _GIF_SHORTEST_MS) if kind == "GIF" else (1, 1)
+    ends = np.round(delays.cumsum() / tick) * tick
+    return [max(shortest, int(delay)) for delay in np.diff(ends, prepend=0)]
