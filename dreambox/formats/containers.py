@@ -97,7 +97,7 @@ def describe(path: Path) -> str:
         facts["Pixels"] = picture.format
     if picture.palette:
         facts["Pixels"] += f", {len(picture.palette) // 2} colours"
-    facts["Alpha"] = transparency(picture)
+    facts["Alpha"] = picture.transparency()
     facts["Frames"] = str(len(picture.frames))
     if len(picture.frames) > 1 and picture.fps:
         facts["Frames"] += f", {picture.fps:.4g} a second" + (" on average" if picture.delays else "")
@@ -110,17 +110,3 @@ def describe(path: Path) -> str:
         changes = [len(diff) for diff in gidf.read_gidf(data).diffs]
         facts["Changes"] = f"{min(changes):,} to {max(changes):,} pixels a frame"
     return "\n".join(f"{label + ':':<9}{fact}" for label, fact in facts.items())
-
-
-OPAQUE, CUT_OUT, TRANSLUCENT = "opaque", "on or off", "translucent"
-
-
-def transparency(picture: Picture) -> str:
-    found = OPAQUE
-    for frame in range(len(picture.frames)):
-        alpha = picture.rgba(frame)[..., 3]
-        if alpha.min() < 255:
-            if ((alpha > 0) & (alpha < 255)).any():
-                return TRANSLUCENT
-            found = CUT_OUT
-    return found

@@ -8,13 +8,14 @@ from typing import Any
 import numpy as np
 
 from dreambox.atomic import replacing
-from dreambox.formats import containers, pixels
-from dreambox.formats.containers import GIDF, VBM, Container, container_for, load, read_picture, transparency
+from dreambox.formats import pixels
+from dreambox.formats.containers import GIDF, VBM, Container, container_for, load, read_picture
 from dreambox.formats.errors import FormatError, naming
+from dreambox.formats.layouts import Rgba
 from dreambox.formats.losses import losses
 from dreambox.formats.numbered import Numbered
-from dreambox.formats.picture import Picture, check_size
-from dreambox.formats.pixels import LAYOUTS, PixelFormat, Rgba
+from dreambox.formats.picture import Picture, Transparency, check_size
+from dreambox.formats.pixels import LAYOUTS, PixelFormat
 
 MIN_FPS, MAX_FPS = 0.1, 1000
 
@@ -149,10 +150,10 @@ def _best_format(picture: Picture, formats: tuple[PixelFormat, ...]) -> PixelFor
     if len(plain) == 1 or plain[0] is PixelFormat.RGBA8888:
         return plain[0]
     suited = {
-        containers.OPAQUE: PixelFormat.RGB565,
-        containers.CUT_OUT: PixelFormat.RGBA5551,
-        containers.TRANSLUCENT: PixelFormat.RGBA4444,
-    }[transparency(picture)]
+        Transparency.OPAQUE: PixelFormat.RGB565,
+        Transparency.CUT_OUT: PixelFormat.RGBA5551,
+        Transparency.TRANSLUCENT: PixelFormat.RGBA4444,
+    }[picture.transparency()]
     return next((format for format in (suited, *plain) if _holds_exactly(format, picture)), suited)
 
 

@@ -6,17 +6,9 @@ from dataclasses import replace
 from dreambox.formats.cursor import Cursor
 from dreambox.formats.errors import FormatError
 from dreambox.formats.images import read_image
+from dreambox.formats.layouts import ARGB1555, ARGB4444, RGB565, RGBA8888, Layout
 from dreambox.formats.picture import Picture, check_size, level_size
-from dreambox.formats.pixels import (
-    ARGB1555,
-    ARGB4444,
-    LAYOUTS,
-    RGB565,
-    RGBA8888,
-    Layout,
-    PixelFormat,
-    format_for,
-)
+from dreambox.formats.pixels import LAYOUTS, PixelFormat, format_for
 
 SIGNATURE = b"DDS "
 _HEADER = struct.Struct("<7I44x")  # size, flags, height, width, pitch, depth, levels

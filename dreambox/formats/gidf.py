@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 from dreambox.formats import lz77
 from dreambox.formats.cursor import Cursor
 from dreambox.formats.errors import FormatError
+from dreambox.formats.layouts import ABGR1555, RGBA5551, Rgba
 from dreambox.formats.palette import look_up
 from dreambox.formats.picture import Picture
-from dreambox.formats.pixels import ABGR1555, RGBA5551, PixelFormat, Rgba
+from dreambox.formats.pixels import PixelFormat
 
 SIGNATURE = b"GIDF"
 FORMATS = (PixelFormat.RGBA5551, PixelFormat.INDEXED8)

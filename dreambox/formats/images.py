@@ -5,13 +5,15 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from dreambox.formats import gif
 from dreambox.formats.errors import FormatError
-from dreambox.formats.picture import MAX_PIXELS, Picture, check_size
-from dreambox.formats.pixels import Rgba
+from dreambox.formats.layouts import Rgba
+from dreambox.formats.picture import MAX_PIXELS, Picture, Transparency, check_size
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -26,9 +28,7 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "JPEG": {"quality": 95, "subsampling": 0},
     "AVIF": {"quality": 95, "subsampling": "4:4:4"},
     "WEBP": {"lossless": True, "exact": True},
-    "GIF": {"disposal": 2, "optimize": False},
 }
-_GIF_TICK_MS, _GIF_SHORTEST_MS = 10, 20  # viewers slow a shorter frame down to 100 ms
 
 
 def _kinds() -> list[str]:
@@ -62,7 +62,7 @@ def read_image(data: bytes) -> Picture:
     if len(delays) == 1 or not all(delays):
         return replace(picture, unread=unread)
     # Delays that differ by a tick are a steady rate that the file had to round.
-    tick = _GIF_TICK_MS if image.format == "GIF" else 1
+    tick = gif.TICK_MS if image.format == "GIF" else 1
     uneven = tuple(delay / 1000 for delay in delays) if max(delays) - min(delays) > tick else ()
     return replace(picture, fps=1000 * len(delays) / sum(delays), delays=uneven, unread=unread)
 
@@ -71,14 +71,17 @@ def write_image(picture: Picture, kind: str) -> bytes:
     from PIL import Image
 
     picture.require(kind, [picture.format], animated=kind in ANIMATED)
-    frames = [picture.rgba(frame) for frame in range(len(picture.frames))]
-    has_alpha = any(frame[..., 3].min() < 255 for frame in frames)
+    indices = range(len(picture.frames))
+    has_alpha = picture.transparency() is not Transparency.OPAQUE
     if kind == "GIF":
-        first, *rest = (_for_gif(frame, has_alpha) for frame in frames)
-    else:
-        mode = _MODES.get(kind, "RGBA" if has_alpha else "RGB")
-        first, *rest = (Image.fromarray(frame).convert(mode) for frame in frames)
+        return gif.write_gif(map(picture.rgba, indices), _delays(picture, kind), has_alpha)
     options = dict(_OPTIONS.get(kind, {}))
+    if kind == "PNG" and any(disposals := _disposals(picture)):
+        options["disposal"], has_alpha = disposals, True
+    mode = _MODES.get(kind, "RGBA" if has_alpha else "RGB")
+    first, *rest = (Image.fromarray(picture.rgba(index)) for index in indices)
+    if mode != "RGBA":
+        first, *rest = (image.convert(mode) for image in (first, *rest))
     if kind == "ICO":
         options["sizes"] = [(min(first.width, 256), min(first.height, 256))]
     if rest:
@@ -154,19 +157,12 @@ def _deep_color(image: "Image") -> tuple[str, ...]:
     return ("precision beyond 8 bits a channel",) if deep else ()
 
 
-def _for_gif(rgba: Rgba, has_alpha: bool) -> "Image":
-    from PIL import Image
-
-    if not has_alpha:
-        return Image.fromarray(rgba).convert("RGB").quantize(256)
-    clear = rgba[..., 3] < 128
-    colors = rgba[..., :3].copy()
-    colors[clear] = colors.reshape(-1, 3)[clear.argmin()]  # hidden colours must not use up the palette
-    image = Image.fromarray(colors).quantize(255)
-    image.putpalette(bytes(image.getpalette() or ()).ljust(768, b"\0")[:765] + bytes(3))
-    image.paste(255, mask=Image.fromarray(clear))
-    image.info["transparency"] = 255
-    return image
+def _disposals(picture: Picture) -> list[int]:
+    """Pillow merges equal neighbours in an APNG unless they are disposed of differently: 1 clears."""
+    disposals = [0]
+    for before, after in pairwise(picture.frames):
+        disposals.append(int(before == after and not disposals[-1]))
+    return disposals
 
 
 def _delays(picture: Picture, kind: str) -> list[float]:
@@ -174,6 +170,6 @@ def _delays(picture: Picture, kind: str) -> list[float]:
     delays = 1000 * np.array(picture.durations)
     if kind == "PNG":
         return list(map(float, delays))
-    tick, shortest = (_GIF_TICK_MS, _GIF_SHORTEST_MS) if kind == "GIF" else (1, 1)
+    tick, shortest = (gif.TICK_MS, gif.SHORTEST_MS) if kind == "GIF" else (1, 1)
     ends = np.round(delays.cumsum() / tick) * tick
     return [max(shortest, int(delay)) for delay in np.diff(ends, prepend=0)]

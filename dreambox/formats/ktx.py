@@ -6,17 +6,9 @@ import numpy as np
 
 from dreambox.formats.cursor import Cursor
 from dreambox.formats.errors import FormatError
+from dreambox.formats.layouts import RGB565, RGBA4444, RGBA5551, RGBA8888, Layout
 from dreambox.formats.picture import Picture, check_size, level_size
-from dreambox.formats.pixels import (
-    LAYOUTS,
-    RGB565,
-    RGBA4444,
-    RGBA5551,
-    RGBA8888,
-    Layout,
-    PixelFormat,
-    format_for,
-)
+from dreambox.formats.pixels import LAYOUTS, PixelFormat, format_for
 
 SIGNATURE = b"\xabKTX "
 _IDENTIFIER = SIGNATURE + b"11\xbb\r\n\x1a\n"

@@ -2,18 +2,26 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from enum import StrEnum
 
 import numpy as np
 
 from dreambox.formats import pixels
 from dreambox.formats.errors import FormatError
+from dreambox.formats.layouts import RGBA5551, Rgba
 from dreambox.formats.palette import index_colors, look_up
-from dreambox.formats.pixels import PixelFormat, Rgba
+from dreambox.formats.pixels import PixelFormat
 
 MAX_SIDE = 16_384
 MAX_FRAMES = 4096
 MAX_PIXELS = 1 << 25  # in the top levels of all frames
 DEFAULT_FPS = 15
+
+
+class Transparency(StrEnum):
+    OPAQUE = "opaque"
+    CUT_OUT = "on or off"
+    TRANSLUCENT = "translucent"
 
 
 def check_size(width: int, height: int, frames: int = 1, levels: int = 1) -> None:
@@ -97,8 +105,18 @@ class Picture:
         width, height = self.size_of(level)
         if self.format is PixelFormat.INDEXED8:
             indices = np.frombuffer(data, np.uint8).reshape(height, width)
-            return look_up(pixels.RGBA5551.decode(self.palette), indices)
+            return look_up(RGBA5551.decode(self.palette), indices)
         return pixels.decode(data, self.format, width, height)
+
+    def transparency(self) -> Transparency:
+        found = Transparency.OPAQUE
+        for frame in range(len(self.frames)):
+            alpha = self.rgba(frame)[..., 3]
+            if alpha.min() < 255:
+                if ((alpha > 0) & (alpha < 255)).any():
+                    return Transparency.TRANSLUCENT
+                found = Transparency.CUT_OUT
+        return found
 
     def to(self, format: PixelFormat) -> "Picture":
         """The same picture, as nearly as another pixel format can hold it."""
