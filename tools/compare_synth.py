@@ -120,6 +120,8 @@ def between(sound: Sound, start: int, stop: int) -> Sound:
 
 def cents_apart(ours: Sound, theirs: Sound) -> float:
     """The shift that best lines up two spectra on a logarithmic scale, up to two octaves either way."""
+    if not (ours.any() and theirs.any()):  # a key outside the instrument's range; the levels still tell
+        return 0
     step = 0.25
     hertz = 40 * 2 ** (np.arange(0, 9600, step) / 1200)
     size = 1 << 18

@@ -5,7 +5,7 @@ import enum
 
 from dreambox.audio.modulators import CONTROL_COUNT, Control
 from dreambox.audio.soundfont import DRUM_BANK, SoundFont
-from dreambox.audio.stopgap import span_of
+from dreambox.jit import span_of
 
 DRUM_CHANNEL = 9
 

@@ -19,11 +19,10 @@ from dreambox.audio.riff import Bytes
 from dreambox.audio.samples import Pcm, Sample, SampleFormat, SampleMemory, as_integers
 from dreambox.audio.sequencer import Sequencer
 from dreambox.audio.soundfont import SoundFont
-from dreambox.audio.stopgap import span_of
 from dreambox.audio.synthesizer import Synthesizer
 from dreambox.audio.voices import DEFAULT_RATE, DEFAULTS, VOICE_COUNT, Param
 from dreambox.audio.wav import read_wav
-from dreambox.jit import allocate
+from dreambox.jit import allocate, span_of
 
 
 class Settings(TypedDict, total=False):
@@ -87,11 +86,7 @@ class Voice:
 
 
 class Audio:
-    """48 kHz stereo from 32 sample voices and a MIDI synthesizer.
-
-    jump = audio.alloc_wav(wav_bytes)
-    audio.play(jump, volume=0.8, pan=-0.5)
-    """
+    """48 kHz stereo from 32 sample voices and a MIDI synthesizer. docs/audio.md has examples."""
 
     def __init__(self) -> None:
         self.state = Mixer(midi_volume=1)  # for native callers: see the kernels in mixer.py

@@ -15,8 +15,7 @@ from dreambox.audio.modulators import DEFAULT_MODULATORS, Modulator, curve_table
 from dreambox.audio.notes import HELD, Note
 from dreambox.audio.playback import SAMPLE_RATE
 from dreambox.audio.soundfont import IN_ROM, SoundFont, Zone
-from dreambox.audio.stopgap import span_of
-from dreambox.jit import address_of
+from dreambox.jit import address_of, span_of
 
 MIDDLE_C = 60
 COARSE_STEP = 32_768
@@ -50,9 +49,8 @@ class Layer:
         values[Generator.FINE_TUNE] += sample.correction
         values[Generator.LOOP_MODE] = int(values[Generator.LOOP_MODE]) & 3
         self._values = values
-        self._root_key = self._fixed(
-            Generator.ROOT_KEY, sample.root_key if sample.root_key < 128 else MIDDLE_C
-        )
+        recorded_key = sample.root_key if sample.root_key < 128 else MIDDLE_C  # 255 means unpitched
+        self._root_key = self._fixed(Generator.ROOT_KEY, recorded_key)
         self.exclusive_class = values[Generator.EXCLUSIVE_CLASS]
 
         amounts = Counter(DEFAULT_MODULATORS | inner.modulators)
@@ -74,15 +72,11 @@ class Layer:
         ctypes.memmove(address_of(note), address_of(self._note), ctypes.sizeof(Note))
         note.key = key = self._fixed(Generator.KEY, key)
         note.velocity = self._fixed(Generator.VELOCITY, velocity)
-        values, generators = self._values, note.generators
+        values, generators, below = self._values, note.generators, MIDDLE_C - key
         generators[Generator.FINE_TUNE] += (key - self._root_key) * values[Generator.SCALE_TUNING]
         for first in ENVELOPES:
-            generators[first + EnvelopePart.HOLD] += (MIDDLE_C - key) * values[
-                first + EnvelopePart.KEY_TO_HOLD
-            ]
-            generators[first + EnvelopePart.DECAY] += (MIDDLE_C - key) * values[
-                first + EnvelopePart.KEY_TO_DECAY
-            ]
+            generators[first + EnvelopePart.HOLD] += below * values[first + EnvelopePart.KEY_TO_HOLD]
+            generators[first + EnvelopePart.DECAY] += below * values[first + EnvelopePart.KEY_TO_DECAY]
 
     def _fixed(self, generator: Generator, otherwise: int) -> int:
         return int(self._values[generator]) if 0 <= self._values[generator] < 128 else otherwise

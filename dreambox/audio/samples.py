@@ -12,8 +12,8 @@ from dreambox.audio import adpcm
 from dreambox.audio.errors import AudioError
 from dreambox.audio.mixer import Mixer, SampleSlot, decode_adpcm
 from dreambox.audio.riff import Bytes
-from dreambox.audio.stopgap import span_of
-from dreambox.jit import address_of, allocate
+from dreambox.audio.voices import Param
+from dreambox.jit import address_of, allocate, span_of
 
 Pcm = NDArray[np.int16]
 
@@ -127,7 +127,8 @@ class SampleMemory:
 
     def _drop_unused(self) -> None:
         queue, voices = self._mixer.queue, self._mixer.voices
-        in_use = {address_of(voices[number].cursor.pcm) for number in range(len(voices))}
-        in_use |= {address_of(event.pcm) for event in queue.heap.owner[: queue.count]}
+        in_use = {address_of(voice.cursor.pcm) for voice in voices}
+        events = queue.heap.owner[: queue.count]
+        in_use |= {address_of(event.pcm) for event in events if event.param == Param.SAMPLE}
         self._freed = [pcm for pcm in self._freed if pcm.ctypes.data in in_use]
         self._freed_lately, self._freed_in_use = 0, sum(pcm.nbytes for pcm in self._freed)

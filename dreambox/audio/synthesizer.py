@@ -46,7 +46,7 @@ class Synthesizer:
         self._channels = [Channel(font, number) for number in range(16)]
         self._layer = lru_cache(1024)(partial(Layer, font))
         self._presses: list[Press] = []  # oldest first
-        self._idle = [mixer.notes[number] for number in range(NOTE_COUNT)]
+        self._idle = list(mixer.notes)
         self._mixer = ctypes.byref(mixer)
         for note in self._idle:
             note.cursor.playing = False  # they point into the last synthesizer
