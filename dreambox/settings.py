@@ -57,7 +57,8 @@ class Preferences:
         if len(values["language"].encode()) > MAX_LANGUAGE_BYTES:
             raise SettingsError(f"preferences.language is longer than {MAX_LANGUAGE_BYTES} bytes")
         output = _one_of(_VIDEO_OUTPUTS, values["video_output"].lower(), "preferences.video_output")
-        return cls(**values | {"video_output": VideoOutput(_VIDEO_OUTPUTS.index(output))}, path=path)
+        values["video_output"] = VideoOutput(_VIDEO_OUTPUTS.index(output))
+        return cls(**values, path=path)
 
     def as_table(self) -> dict[str, Any]:
         return {
@@ -105,7 +106,9 @@ class Settings:
                 Preferences.from_table(tables["preferences"], path),
                 **tables["window"],
                 **tables["sticks"],
-                **{name: tables[name] for name in _BINDABLE},
+                hotkeys=tables["hotkeys"],
+                keyboard=tables["keyboard"],
+                controller=tables["controller"],
             )
         except UnicodeDecodeError:
             raise SettingsError(f"{path}: it is not UTF-8 text") from None

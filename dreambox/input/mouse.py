@@ -62,9 +62,14 @@ class Mouse:
         self._next = MouseState(x, y, int(buttons), self._next.scroll + scroll)
         self._clicked |= int(buttons)
 
+    @property
+    def upcoming(self) -> MouseState:
+        """What the next frame will see."""
+        x, y, buttons, scroll = self._next
+        return MouseState(x, y, buttons | self._clicked, scroll)
+
     def latch(self) -> None:
         """Start a frame."""
-        self.state = self._next
-        if self._clicked or self.state.scroll:
-            self.state = self.state._replace(buttons=self.state.buttons | self._clicked)
-            self._next, self._clicked = self._next._replace(scroll=0), 0
+        self.state, self._clicked = self.upcoming, 0
+        if self.state.scroll:
+            self._next = self._next._replace(scroll=0)

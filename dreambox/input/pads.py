@@ -63,6 +63,9 @@ class PadState(NamedTuple):
         return self._replace(**{f"{stick}_x": round(x * FULL_TILT), f"{stick}_y": round(y * FULL_TILT)})
 
 
+_AT_REST = PadState()
+
+
 class _IsDown:
     def __set_name__(self, owner: type, name: str) -> None:
         self._bit = int(BUTTON_NAMES[name])
@@ -106,28 +109,31 @@ class Pad:
 
     def press(self, *buttons: str | Button) -> None:
         """Hold buttons down, for one frame at least. Using an empty port plugs a pad into it."""
-        state, pressed = self._next or PadState(), int(Button.named(*buttons))
+        state, pressed = self._next or _AT_REST, int(Button.named(*buttons))
         self._next = state._replace(buttons=state.buttons | pressed)
         self._tapped |= pressed
 
     def release(self, *buttons: str | Button) -> None:
-        state = self._next or PadState()
+        state = self._next or _AT_REST
         self._next = state._replace(buttons=state.buttons & ~int(Button.named(*buttons)))
 
     def tilt(self, stick: str, x: float, y: float) -> None:
         """Hold the "left" or the "right" stick at a position, each axis from -1 to 1."""
-        self._next = (self._next or PadState()).tilted(stick, x, y)
+        self._next = (self._next or _AT_REST).tilted(stick, x, y)
 
     def hold(self, state: PadState | None) -> None:
         """Set everything at once. None unplugs the pad."""
         self._next, self._tapped = state, 0
 
+    @property
+    def upcoming(self) -> PadState | None:
+        """What the next frame will see, or None for an empty port."""
+        if self._next and self._tapped:
+            return self._next._replace(buttons=self._next.buttons | self._tapped)
+        return self._next
+
     def latch(self) -> None:
-        self.connected = self._next is not None
-        self.state = self._next or PadState()
-        if self._tapped:
-            self.state = self.state._replace(buttons=self.state.buttons | self._tapped)
-            self._tapped = 0
+        self.connected, self.state, self._tapped = self._next is not None, self.upcoming or _AT_REST, 0
 
 
 class Pads(tuple[Pad, ...]):

@@ -1,0 +1,1 @@
+"""Indie Quilt, a launcher that chains short games: its arguments, its packets, and both of its sides."""

@@ -1,0 +1,75 @@
+"""dreambox run"""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from dreambox.frontends.options import RunOptions
+from dreambox.game import DEFAULT_DIFFICULTY, DIFFICULTIES
+from dreambox.quilt.arguments import FRAMEBUFFER_FLAG, LAUNCH_FLAG, Launch
+
+MAX_THREADS = 256
+
+FILE = click.Path(dir_okay=False, path_type=Path)
+DIFFICULTY = click.IntRange(DIFFICULTIES[0], DIFFICULTIES[-1])
+
+
+@click.command()
+@click.argument("cart")
+@click.option("--headless", is_flag=True, help="No window or sound, and as fast as it goes.")
+@click.option("--frames", type=click.IntRange(min=1), metavar="N", help="Quit after N frames.")
+@click.option("--screenshot", type=FILE, metavar="F.png", help="Save the last frame.")
+@click.option("--record", type=FILE, metavar="F.gif", help="Record the pictures.")
+@click.option("--wav", type=FILE, metavar="F.wav", help="Record the sound.")
+@click.option("--record-input", type=FILE, metavar="F", help="Record the session, to replay it exactly.")
+@click.option("--input", type=FILE, metavar="F", help="Replay a recorded or hand-written session.")
+@click.option(
+    "--data-dir",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Keep the memory cards in this folder.",
+)
+@click.option(
+    "--threads", type=click.IntRange(1, MAX_THREADS), metavar="N", help="Draw on N threads, not all cores."
+)
+@click.option("--stats", is_flag=True, help="Print frame times and the use of each budget at the end.")
+@click.option("--watch", is_flag=True, help="Restart whenever one of the cart's files is saved.")
+@click.option("--trust", is_flag=True, help="Run a packed Python cart from elsewhere, and remember it.")
+@click.option(
+    "--difficulty",
+    type=DIFFICULTY,
+    metavar="D",
+    help=f"What the game is told; {DEFAULT_DIFFICULTY} if not given.",
+)
+@click.option(
+    LAUNCH_FLAG,
+    "launch",
+    type=(int, int, int),
+    metavar="D W H",
+    help="From a launcher: difficulty and window size.",
+)
+@click.option(
+    FRAMEBUFFER_FLAG,
+    "framebuffer",
+    is_flag=True,
+    help="From a launcher: frames to standard output, with no window.",
+)
+def command(launch: tuple[int, int, int] | None, framebuffer: bool, **given: Any) -> None:
+    """Play CART: a .dbx, a disc image, a folder, a .py, a .wasm, or a bundled cart such as `demo`.
+
+    The exit status is 77 for a win, 13 for a loss and 0 for a quit.
+
+    \b
+    Pad 0: arrows, W A S D (left stick), L P K O (A B X Y), Return (Start), Space (Select)
+    F1 pause, F3 figures, F10 GIF, F11 fullscreen, F12 screenshot, Escape quit
+    """
+    if framebuffer and not launch:
+        raise click.UsageError(f"{FRAMEBUFFER_FLAG} goes after {LAUNCH_FLAG} DIFFICULTY WIDTH HEIGHT")
+    if launch and given["watch"]:
+        raise click.UsageError(f"--watch cannot go with {LAUNCH_FLAG}: a launcher waits for the game to end")
+    options = RunOptions(**given, launch=Launch(*launch, framebuffer) if launch else None)
+
+    from dreambox.frontends.run import run
+
+    sys.exit(run(options))

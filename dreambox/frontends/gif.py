@@ -1,0 +1,89 @@
+"""Records a GIF as the frames come, so that memory does not grow with its length."""
+
+import queue
+import threading
+from pathlib import Path
+from typing import BinaryIO
+
+import numpy as np
+from PIL import GifImagePlugin, Image
+
+from dreambox.atomic import replacing
+from dreambox.clock import FRAME_RATE
+from dreambox.frontends.pictures import Picture
+
+# Delays are in hundredths of a second, and viewers slow down any under two. So: 30 pictures a second.
+FRAMES_PER_PICTURE = 2
+_LONGEST_DELAY = 0xFFFF
+_BACKLOG = 8
+_TRAILER = b";"
+
+
+class GifRecorder:
+    """A `live` one drops pictures rather than hold up the game, and keeps the timing all the same."""
+
+    def __init__(self, path: Path, live: bool) -> None:
+        self.path = path
+        self._live = live
+        self._frames = 0
+        self._error: Exception | None = None
+        self._backlog: queue.Queue[tuple[int, Picture | None]] = queue.Queue(_BACKLOG)
+        self._thread = threading.Thread(target=self._record, name="GIF", daemon=True)
+        self._thread.start()
+
+    def add(self, picture: Picture) -> None:
+        if self._error:
+            raise self._error
+        if self._frames % FRAMES_PER_PICTURE == 0 and not (self._live and self._backlog.full()):
+            self._backlog.put((self._frames, picture))
+        self._frames += 1
+
+    def close(self) -> None:
+        self._backlog.put((self._frames, None))
+        self._thread.join()
+        if self._error:
+            raise self._error
+
+    def _record(self) -> None:
+        start, picture = self._backlog.get()
+        if picture is None:
+            return
+        following: Picture | None = picture
+        shown = None
+        try:
+            with replacing(self.path) as file:
+                blank = Image.new("P", (picture.shape[1], picture.shape[0]))
+                file.writelines(GifImagePlugin.getheader(blank, info={"loop": 0})[0])
+                while picture is not None:
+                    end, following = self._backlog.get()
+                    if following is None or not np.array_equal(following, picture):
+                        _write_picture(file, picture, shown, _hundredths(end) - _hundredths(start))
+                        start, shown, picture = end, picture, following
+                file.write(_TRAILER)
+        except Exception as error:
+            self._error = error
+            while following is not None:
+                _, following = self._backlog.get()
+
+
+def _hundredths(frame: int) -> int:
+    return round(frame * 100 / FRAME_RATE)
+
+
+def _write_picture(file: BinaryIO, picture: Picture, shown: Picture | None, delay: int) -> None:
+    """Only the rectangle that differs from what is shown, with a palette of its own."""
+    top, left, patch = 0, 0, picture
+    if shown is not None:
+        changed = (picture != shown).reshape(len(picture), -1)
+        rows, columns = np.flatnonzero(changed.any(axis=1)), np.flatnonzero(changed.any(axis=0)) // 3
+        top, left = int(rows[0]), int(columns[0])
+        patch = picture[top : rows[-1] + 1, left : columns[-1] + 1]
+    image = Image.fromarray(patch)
+    # The median cut is exact where the colours fit, but too slow where they do not.
+    image = image.quantize(
+        method=Image.Quantize.MEDIANCUT if image.getcolors() else Image.Quantize.FASTOCTREE
+    )
+    for remaining in range(delay, 0, -_LONGEST_DELAY):
+        milliseconds = max(2, min(remaining, _LONGEST_DELAY)) * 10
+        options = {"duration": milliseconds, "disposal": 1, "include_color_table": True}
+        file.writelines(GifImagePlugin.getdata(image, (left, top), **options))

@@ -1,0 +1,136 @@
+"""`dreambox host`: an Indie Quilt launcher that probes and plays each game in turn."""
+
+import os
+import shlex
+import sys
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from dreambox import jit
+from dreambox.carts.bundled import bundled_carts
+from dreambox.frontends.main_loop import MainLoop
+from dreambox.frontends.pictures import Picture, check_outputs, save_png
+from dreambox.game import Outcome
+from dreambox.quilt import packets
+from dreambox.quilt.arguments import PROBE, Launch
+from dreambox.quilt.launcher_side import GameFailed, HostedGame
+from dreambox.settings import Settings, settings_path
+from dreambox.terminal import one_line
+
+if TYPE_CHECKING:
+    from dreambox.frontends.viewer import Viewer
+
+FAILED = 1
+PROBE_PATIENCE = 3  # times the timeout: a probe loads everything, and ours may compile
+_DATA_SUFFIXES = (".dbx", ".wasm", ".iso")
+
+
+@dataclass(frozen=True, kw_only=True)
+class HostOptions:
+    games: tuple[str, ...]
+    launch: Launch
+    timeout: float
+    headless: bool = False
+    frames: int | None = None
+    screenshot: Path | None = None
+    trust: bool = False
+
+
+def host(options: HostOptions) -> int:
+    """Play the games, report each on a line, and return the exit status."""
+    check_outputs({"--screenshot": options.screenshot}, [Path(game) for game in options.games])
+    jit.prepare(*packets.ENTRIES)
+    status = 0
+    with ExitStack() as stack:
+        launcher = _Launcher(options, stack)
+        for game in options.games:
+            try:
+                print(f"{one_line(game)}: {launcher.play(game)}", flush=True)
+            except GameFailed as error:
+                print(f"dreambox: {one_line(game)}: {one_line(error)}", file=sys.stderr)
+                status = FAILED
+            if launcher.loop.is_leaving:
+                break
+    if options.screenshot and launcher.picture is not None:
+        save_png(launcher.picture, options.screenshot)
+    elif options.screenshot:
+        print(f"dreambox: no game sent a frame for {one_line(options.screenshot)}", file=sys.stderr)
+        status = FAILED
+    return launcher.loop.signal_status or status
+
+
+def command_for(game: str, trust: bool) -> list[str]:
+    """GAME is a program, a cart, or a command line."""
+    path, exists = Path(game), os.path.exists(game)  # noqa: PTH110 (Path.exists raises for a long command line)
+    suffix = path.suffix.lower()
+    executable = exists and path.is_file() and os.access(path, os.X_OK) and sys.platform != "win32"
+    is_cart = (
+        path.is_dir() or suffix in _DATA_SUFFIXES or (suffix == ".py" and not executable)
+        if exists
+        else game in bundled_carts()
+    )
+    if is_cart:
+        # To execute a packed cart is to trust it, as its #! line says.
+        trusted = ["--trust"] if trust or executable else []
+        return [
+            sys.executable,
+            "-P",
+            "-m",
+            "dreambox",
+            "run",
+            os.fspath(path.absolute() if exists else game),
+            *trusted,
+        ]
+    if exists:
+        return [os.fspath(path.absolute())]
+    try:
+        words = shlex.split(game.replace("\\", "\\\\") if sys.platform == "win32" else game)
+    except ValueError as error:
+        raise GameFailed(f"it is neither a file nor a command line: {str(error).lower()}") from None
+    if not words:
+        raise GameFailed("it is an empty command")
+    return words
+
+
+class _Launcher:
+    def __init__(self, options: HostOptions, stack: ExitStack) -> None:
+        self.picture: Picture | None = None
+        self.loop = stack.enter_context(MainLoop())
+        self._options = options
+        self._viewer: Viewer | None = None
+        if not options.headless:
+            from dreambox.frontends import viewer, window
+
+            if window.start_display(required=not options.frames):
+                settings = Settings.load(settings_path())
+                opened = window.Window(options.launch.size, settings.smooth, typing=True)
+                self._viewer = viewer.Viewer(stack.enter_context(closing(opened)), self.loop, settings)
+
+    def play(self, name: str) -> str:
+        """The result, in words."""
+        options, command = self._options, command_for(name, self._options.trust)
+
+        def show(picture: Picture) -> None:
+            self.picture = picture
+            if self._viewer:
+                self._viewer.show(picture, one_line(name))
+
+        try:
+            probe = replace(options.launch, difficulty=PROBE)
+            self._attend(HostedGame(command, probe, lambda _: None, options.timeout * PROBE_PATIENCE))
+        except GameFailed as error:
+            raise GameFailed(f"in the probe, {error}") from None
+        if self.loop.is_leaving:
+            return "quit"
+        return self._attend(
+            HostedGame(command, options.launch, show, options.timeout, options.frames)
+        ).name.lower()
+
+    def _attend(self, game: HostedGame) -> Outcome:
+        with game:
+            if self._viewer:
+                self._viewer.listener = game.handle
+            self.loop.run_until(game.outcome)
+            return Outcome.QUIT if self.loop.is_leaving else game.outcome() or Outcome.QUIT

@@ -1,0 +1,78 @@
+"""Our own words on the screen: captions over the game, and the crash screen."""
+
+from collections.abc import Sequence
+from functools import cache, lru_cache
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+
+from dreambox.frontends.pictures import Picture
+from dreambox.game import DEFAULT_SIZE
+
+Colour = tuple[int, int, int]
+_WHITE, _GREY, _RED, _NIGHT = (255, 255, 255), (170, 180, 200), (255, 120, 110), (16, 20, 44)
+_MARGIN, _PADDING = 20, 6
+_LOG_ROWS, _CAUSE_ROWS = 7, 5
+
+
+@cache
+def _font(size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
+    return ImageFont.load_default(size)
+
+
+@lru_cache(maxsize=1)
+def _caption_ink(text: str) -> Picture:
+    _, _, right, bottom = ImageDraw.Draw(Image.new("L", (1, 1))).textbbox((0, 0), text, _font(14))
+    panel = Image.new("L", (int(right) + 2 * _PADDING, int(bottom) + 2 * _PADDING))
+    ImageDraw.Draw(panel).text((_PADDING, _PADDING - 1), text, 191, _font(14))
+    return np.asarray(panel)[:, :, None]
+
+
+def captioned(picture: Picture, text: str) -> Picture:
+    """A copy, with light text on a darkened panel at the top left."""
+    result = picture.copy()
+    ink = _caption_ink(text)[: picture.shape[0], : picture.shape[1]]
+    panel = result[: ink.shape[0], : ink.shape[1]]
+    panel[:] = panel // 4 + ink
+    return result
+
+
+def crash_screen(cause: str, trace: str, log: Sequence[str], advice: str) -> Picture:
+    width, height = DEFAULT_SIZE
+    image = Image.new("RGB", DEFAULT_SIZE, _NIGHT)
+    draw, top = ImageDraw.Draw(image), _MARGIN
+
+    def write(rows: Sequence[str], size: int, colour: Colour) -> None:
+        nonlocal top
+        for row in rows:
+            draw.text((_MARGIN, top), row, colour, _font(size))
+            top += size + 3
+        top += 10 if rows else 0
+
+    def wrap(text: str, size: int) -> list[str]:
+        return [row for line in text.splitlines() for row in _wrapped(line, size, width - 2 * _MARGIN)]
+
+    write(["The cart stopped"], 24, _RED)
+    write(wrap(cause[:1000], 16)[:_CAUSE_ROWS], 16, _WHITE)
+    log_rows = wrap("\n".join(line[:300] for line in log[-_LOG_ROWS:]), 13)[-_LOG_ROWS:]
+    room = (height - top - 3 * _MARGIN) // 16 - (len(log_rows) + 2 if log_rows else 0)
+    # Python's carets point at nothing in a proportional font.
+    trace_lines = [line[:300] for line in trace.splitlines()[-2 * room :] if line.strip(" ^~")]
+    write(wrap("\n".join(trace_lines), 13)[-room:], 13, _GREY)
+    write(["Last log lines:", *log_rows] if log_rows else [], 13, _WHITE)
+    top = height - _MARGIN - 14
+    write([advice], 14, _RED)
+    return np.asarray(image)
+
+
+def _wrapped(line: str, size: int, width: int) -> list[str]:
+    rows, used = [""], 0.0
+    for character in line.expandtabs(4):
+        advance = _font(size).getlength(character)
+        if used + advance > width:
+            head, _, tail = rows.pop().rpartition(" ")
+            rows += [head, tail] if head.strip() and len(tail) < 20 else [f"{head} {tail}".rstrip(), ""]
+            used = _font(size).getlength(rows[-1])
+        rows[-1] += character
+        used += advance
+    return rows

@@ -1,0 +1,64 @@
+"""Notices when a cart's files are saved. It polls, which works the same on every system and file server."""
+
+import contextlib
+import os
+import time
+from collections import deque
+from collections.abc import Iterable
+from pathlib import Path
+
+from dreambox.frontends.pictures import CAPTURE_PREFIX
+
+MAX_WATCHED = 2000
+POLL_SECONDS = 0.15
+
+Snapshot = dict[str, tuple[int, int]]
+
+
+class Watcher:
+    """Hidden files, editors' backups, and what this run itself writes (`ignored`) do not count."""
+
+    def __init__(self, cart: Path, ignored: Iterable[Path]) -> None:
+        self._cart = cart.resolve()
+        # A lone script imports from its folder.
+        self._root = self._cart.parent if cart.suffix.lower() == ".py" else self._cart
+        self._ignored = {str(path.resolve()) for path in ignored}
+        self._logs = [os.fstat(stream) for stream in (1, 2)]
+        self._running = self._latest = self._snapshot()
+        self._polled = time.monotonic()
+        self._changed = False
+
+    def has_changed(self) -> bool:
+        """Whether the files differ from those at the last `reset`, and have stopped changing."""
+        if not self._changed and time.monotonic() - self._polled >= POLL_SECONDS:
+            previous, self._latest = self._latest, self._snapshot()
+            self._changed = self._running != self._latest == previous
+            self._polled = time.monotonic()
+        return self._changed
+
+    def reset(self) -> None:
+        self._running, self._changed = self._latest, False
+
+    def _snapshot(self) -> Snapshot:
+        found: Snapshot = {}
+        paths = deque([str(self._cart), str(self._root)])
+        for _ in range(MAX_WATCHED):
+            if not paths:
+                break
+            path = paths.popleft()
+            with contextlib.suppress(OSError):  # it is being replaced this instant
+                if not os.path.isdir(path):  # noqa: PTH112 (Path objects would cost more than the calls)
+                    status = os.stat(path)  # noqa: PTH116
+                    if not any(os.path.samestat(status, log) for log in self._logs):
+                        found[path] = status.st_mtime_ns, status.st_size
+                elif path not in found:
+                    found[path] = 0, 0
+                    paths += sorted(entry.path for entry in os.scandir(path) if self._counts(entry))
+        return found
+
+    def _counts(self, entry: os.DirEntry[str]) -> bool:
+        is_capture = entry.name.removeprefix(CAPTURE_PREFIX)[:8].isdigit() and entry.name.startswith(
+            CAPTURE_PREFIX
+        )
+        is_clutter = entry.name.startswith((".", "#", "__pycache__")) or entry.name.endswith("~")
+        return not (is_capture or is_clutter or entry.path in self._ignored)
