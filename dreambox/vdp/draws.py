@@ -31,7 +31,7 @@ from dreambox.vu.instructions import VertexFormat
 from dreambox.vu.interpreter import PADDING
 from dreambox.vu.planner import Plan, Step
 
-RUN_SIZE, STEP_SIZE, PLAN_HEAD_SIZE = ctypes.sizeof(Run), ctypes.sizeof(Step), Plan.steps.offset  # type: ignore[attr-defined]
+RUN_SIZE, STEP_SIZE, PLAN_HEAD_SIZE = ctypes.sizeof(Run), ctypes.sizeof(Step), Plan.steps.offset
 PIXEL_STATE_SIZE, VERTEX_STATE_SIZE = ctypes.sizeof(PixelState), ctypes.sizeof(VertexState)
 
 

@@ -1,4 +1,4 @@
-"""The front end's calls on whole images. Each queues its jobs behind whatever still needs the old contents."""
+"""The front end's calls on whole images. Their jobs queue behind whatever needs the old contents."""
 
 import ctypes
 

@@ -46,7 +46,7 @@ class Triangle(Struct):
     padding: Annotated[Span[i32], 2]
 
 
-TRIANGLE_VECTORS = ctypes.sizeof(Triangle) // ctypes.sizeof(Ints)
+TRIANGLE_VECTORS = ctypes.sizeof(Triangle) // (4 * LANES)
 
 
 def in_lanes(struct: type[Struct]) -> Any:
@@ -56,7 +56,7 @@ def in_lanes(struct: type[Struct]) -> Any:
         if issubclass(kind, Struct):
             return in_lanes(kind)
         if issubclass(kind, ctypes.Array):
-            return Annotated[Span[widen(kind._type_)], kind._length_]  # type: ignore[misc, valid-type]
+            return Annotated[Span[widen(kind._type_)], kind._length_]  # type: ignore[misc]
         return Floats if kind is ctypes.c_float else Ints
 
     fields = {field[0]: widen(field[1]) for field in struct._fields_}

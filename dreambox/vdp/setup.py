@@ -1,6 +1,6 @@
 """Triangle setup, sixteen at a time: project, snap, cull, and work out what the tiles will need."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from dreambox.jit import Span, Struct, address_of, i16, i32, kernel, reinterpret, scratch, span_at, stage
 from dreambox.jit.lanes import (
@@ -43,7 +43,10 @@ GUARD_BAND = 8192  # pixels either way; the clipper cuts what goes further
 FURTHEST = 12000 * SUBPIXELS  # room for the clipper's rounding; edge functions still fit 32 bits in a tile
 TILE_WIDTH_BITS, TILE_HEIGHT_BITS = TILE_WIDTH.bit_length() - 1, TILE_HEIGHT.bit_length() - 1
 
-TriangleLanes = in_lanes(Triangle)
+if TYPE_CHECKING:
+    TriangleLanes = Any
+else:
+    TriangleLanes = in_lanes(Triangle)
 Three = tuple[Floats, Floats, Floats]
 Snapped = tuple[Ints, Ints, Ints]
 
@@ -57,7 +60,7 @@ class Corners(Struct):
 
 
 class Setup(Struct):
-    lanes: TriangleLanes  # type: ignore[valid-type]
+    lanes: TriangleLanes
     # For moving from lanes to triangles: where each word of the lanes starts.
     words: Annotated[Span[Ints], TRIANGLE_VECTORS]
 
@@ -153,7 +156,7 @@ def set_colors(to: Span[Ints], corners: Corners, output: int, usual: int, live: 
 
 
 @kernel
-def set_planes(lanes: TriangleLanes, corners: Corners, x: Snapped, y: Snapped, area: Floats) -> None:  # type: ignore[valid-type]
+def set_planes(lanes: TriangleLanes, corners: Corners, x: Snapped, y: Snapped, area: Floats) -> None:
     scale = SUBPIXELS / area
     # The slopes of each corner's weight on the screen.
     x1, y1 = Floats(y[2] - y[0]) * scale, Floats(x[0] - x[2]) * scale

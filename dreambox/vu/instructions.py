@@ -45,7 +45,9 @@ class Opcode(IntEnum):
 
 
 # As a bit set, the arithmetic that reads its target as well as its source.
-READS_TARGET = sum(1 << Opcode[name] for name in ["ADD", "SUB", "MUL", "DIV", "DOT", "POW", "MIN", "MAX", "ATAN2", "MULM"])
+READS_TARGET = sum(
+    1 << Opcode[name] for name in ("ADD", "SUB", "MUL", "DIV", "DOT", "POW", "MIN", "MAX", "ATAN2", "MULM")
+)
 
 
 class VertexFormat(IntEnum):
