@@ -15,7 +15,7 @@ REMEMBERED_WARNINGS = 1000
 
 
 class Log:
-    """Call it with text, which goes to standard error at once, without control codes and at a bounded rate."""
+    """Call it with text, which goes to standard error at once: printable, and at a bounded rate."""
 
     def __init__(self, clock: Clock) -> None:
         self.recent: deque[str] = deque(maxlen=RECENT_LINES)

@@ -1,4 +1,4 @@
-"""The command line. Verb V is `command` in this package's module V, which is imported only when it is used."""
+"""The command line. Verb V is `command` in this package's module V, imported only when it is used."""
 
 import sys
 from importlib import import_module
@@ -36,7 +36,11 @@ class Verbs(click.Group):
             formatter.write_dl(list(VERBS.items()))
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        return super().parse_args(ctx, ["run", "demo", *args] if args[:1] == ["-indiequilt"] else args)
+        if args[:1] == ["-indiequilt"]:
+            from dreambox.carts.bundled import FOLDER
+
+            args = ["run", str(FOLDER / "demo"), *args]  # not "demo", which the current folder may hold
+        return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> object:
         try:

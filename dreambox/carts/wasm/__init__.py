@@ -1,0 +1,1 @@
+"""Runs WebAssembly programs. `imports.py` says how the console's calls are declared."""

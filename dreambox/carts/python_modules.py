@@ -1,0 +1,149 @@
+"""A Python cart's modules, loaded from its volume and kept apart from every other cart's.
+
+They live in a package of their own, and their `import` looks there first. So two consoles never share a
+module or its globals, a restart loads the sources afresh, and a cart's `random.py` fools no library.
+"""
+
+import builtins
+import importlib
+import importlib.abc
+import importlib.util
+import itertools
+import linecache
+import sys
+import threading
+from collections.abc import Mapping, Sequence
+from importlib.machinery import ModuleSpec
+from types import ModuleType
+from typing import Any
+
+from dreambox.carts.cart import Cart, Kind, read_code
+
+PREFIX = "dreambox_cart"
+
+_open_carts: dict[str, "CartModules"] = {}
+_lock = threading.Lock()
+
+
+class _Finder(importlib.abc.MetaPathFinder):
+    def find_spec(self, fullname: str, path: object, target: object = None) -> ModuleSpec | None:
+        package, _, name = fullname.partition(".")
+        return _open_carts[package].find_spec(name) if package in _open_carts else None
+
+
+sys.meta_path.append(_Finder())
+
+
+def variant(module: ModuleType, **changes: object) -> ModuleType:
+    """A copy of a module, for one cart."""
+    copy = ModuleType(module.__name__)
+    vars(copy).update(vars(module), **changes)
+    return copy
+
+
+class CartModules(importlib.abc.Loader):
+    """`own_builtins` and `stand_ins` replace built-in names and whole modules, for this cart alone."""
+
+    def __init__(
+        self, cart: Cart, own_builtins: Mapping[str, object], stand_ins: Mapping[str, ModuleType]
+    ) -> None:
+        self._cart = cart
+        self._root = (cart.path.parent if cart.kind is Kind.PROGRAM else cart.path).absolute()
+        self._main = cart.main[: -len(".py")].replace(".", "_")
+        self._builtins = {**vars(builtins), **own_builtins, "__import__": self._import}
+        self._stand_ins = {**stand_ins, "importlib": variant(importlib, import_module=self._import_module)}
+        vars(self._stand_ins["importlib"])["__getattr__"] = lambda name: getattr(importlib, name)
+        self._owned = {"dreambox": False}
+        self.filenames: set[str] = set()
+        with _lock:
+            # The lowest free name, so that a save made with pickle finds its classes in the next run.
+            names = (PREFIX + (f"_{number}" if number > 1 else "") for number in itertools.count(1))
+            self.package = next(name for name in names if name not in _open_carts)
+            _open_carts[self.package] = self
+
+    def import_main(self) -> ModuleType:
+        return importlib.import_module(f"{self.package}.{self._main}")
+
+    def find_spec(self, name: str) -> ModuleSpec | None:
+        """`name` is dotted, and is empty for the cart's own package."""
+        fullname, path = f"{self.package}.{name}".rstrip("."), name.replace(".", "/")
+        if name == self._main:
+            source, is_package = self._cart.main, False
+        elif name and self._has(path, True) and self._has(f"{path}/__init__.py", False):
+            source, is_package = f"{path}/__init__.py", True
+        elif name and self._has(f"{path}.py", False):
+            source, is_package = f"{path}.py", False
+        elif not name or self._has(path, True):
+            return ModuleSpec(fullname, self, is_package=True)
+        else:
+            return None
+        spec = ModuleSpec(
+            fullname, self, origin=str(self._root / source), loader_state=source, is_package=is_package
+        )
+        spec.has_location = True
+        return spec
+
+    def exec_module(self, module: ModuleType) -> None:
+        spec = module.__spec__
+        if not (spec and spec.origin):
+            return
+        is_main = spec.loader_state == self._cart.main
+        source = (
+            self._cart.read_program() if is_main else read_code(self._cart.volume.open(spec.loader_state))
+        )
+        self.filenames.add(spec.origin)
+        code = compile(source, spec.origin, "exec", dont_inherit=True)
+        # Tracebacks show the lines that ran, though the file be in an archive or edited since.
+        lines = [line + "\n" for line in importlib.util.decode_source(source).split("\n")]
+        linecache.cache[spec.origin] = (len(source), None, lines, spec.origin)
+        vars(module)["__builtins__"] = self._builtins
+        exec(code, vars(module))
+
+    def close(self) -> None:
+        with _lock:
+            if _open_carts.get(self.package) is self:
+                for name in list(sys.modules):
+                    if name.partition(".")[0] == self.package:
+                        del sys.modules[name]
+                del _open_carts[self.package]
+
+    def _has(self, path: str, is_dir: bool) -> bool:
+        """Unlike the volume's own lookup, this minds letter case, as Python does."""
+        folder, _, name = path.rpartition("/")
+        volume = self._cart.volume
+        return volume.is_dir(folder) and any(
+            (entry.name, entry.is_dir) == (name, is_dir) for entry in volume.entries(folder)
+        )
+
+    def _owns(self, name: str) -> bool:
+        top = name.partition(".")[0]
+        if top not in self._owned:
+            spec = self.find_spec(top) if top else None
+            # As for a script, a folder with no __init__.py gives way to an installed module.
+            self._owned[top] = bool(spec and (spec.origin or not _is_installed(top)))
+        return self._owned[top]
+
+    def _import(
+        self, name: str, globals: Any = None, locals: Any = None, fromlist: Sequence[str] = (), level: int = 0
+    ) -> ModuleType:
+        if level == 0 and self._owns(name):
+            module = builtins.__import__(f"{self.package}.{name}", globals, locals, fromlist)
+            return module if fromlist else sys.modules[f"{self.package}.{name.partition('.')[0]}"]
+        module = builtins.__import__(name, globals, locals, fromlist, level)
+        return self._stand_ins.get(getattr(module, "__name__", ""), module)
+
+    def _import_module(self, name: str, package: str | None = None) -> ModuleType:
+        def inside(name: str) -> str:
+            return f"{self.package}.{name}" if self._owns(name) else name
+
+        return importlib.import_module(inside(name), package and inside(package))
+
+
+def _is_installed(name: str) -> bool:
+    """Not counting a bare folder on the search path, which may be the very one in the cart."""
+    spec = (
+        getattr(sys.modules.get(name), "__spec__", None)
+        if name in sys.modules
+        else importlib.util.find_spec(name)
+    )
+    return bool(spec and spec.origin)

@@ -1,0 +1,114 @@
+"""Runs a Python cart: its `main` is a generator, and each `yield` ends a frame."""
+
+import ctypes
+import os
+import random
+import sys
+import threading
+import traceback
+from collections.abc import Generator
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from dreambox.carts.cart import Cart
+from dreambox.carts.errors import CartCrash
+from dreambox.carts.python_modules import CartModules, variant
+from dreambox.errors import DreamboxError
+from dreambox.game import GameOver, Outcome
+from dreambox.machine import Machine
+from dreambox.terminal import printable
+
+OUR_CODE = (f"{Path(__file__).parents[1]}{os.sep}", "<frozen importlib")
+
+
+class PythonRunner:
+    def __init__(self, machine: Machine, cart: Cart) -> None:
+        self._machine, self._main = machine, cart.main
+        self._modules = CartModules(
+            cart, {"print": self._print}, {"random": _seeded(machine.clock.timestamp)}
+        )
+        self._frames: Generator[object, None, object] | None = None
+        self._thread: int | None = None  # the one that is inside the cart
+        self._thread_lock = threading.Lock()
+
+    def run_frame(self) -> None:
+        self._thread = threading.get_ident()
+        try:
+            if self._frames is None:
+                self._frames = self._start()
+            if next(self._frames, self) is self:
+                self._machine.game.end(Outcome.QUIT)
+        except SystemExit as exit:
+            if (exit.code or 0) not in [outcome.value for outcome in Outcome]:
+                raise self._crash(exit) from exit
+            self._machine.game.end(Outcome(exit.code or 0))
+        except CartCrash:
+            raise
+        except Exception as error:
+            raise self._crash(error) from error
+        finally:
+            with self._thread_lock:
+                self._thread = None
+
+    def interrupt(self) -> None:
+        """From any thread: unwind the cart, as soon as it is running Python code."""
+        with self._thread_lock:
+            if self._thread is not None:
+                ctypes.pythonapi.PyThreadState_SetAsyncExc(
+                    ctypes.c_ulong(self._thread), ctypes.py_object(GameOver)
+                )
+
+    def close(self) -> None:
+        """Let the cart's `finally` and `with` blocks run."""
+        try:
+            if self._frames is not None and self._thread is None:
+                self._frames.close()
+        except (GameOver, SystemExit):
+            pass
+        except Exception as error:
+            self._machine.log(f"dreambox: as it closed, {self._crash(error)}")
+        finally:
+            self._modules.close()
+
+    def _start(self) -> Generator[object, None, object]:
+        main = getattr(self._modules.import_main(), "main", None)
+        if not callable(main):
+            raise CartCrash(f"{self._main} has no `def main(machine):`")
+        frames = main(self._machine)
+        if not isinstance(frames, Generator):
+            raise CartCrash(f"`main` in {self._main} is not a generator: it must `yield` to end each frame")
+        return frames
+
+    def _crash(self, error: BaseException) -> CartCrash:
+        report = traceback.TracebackException.from_exception(error)
+        self._keep_cart_frames(report)
+        cause = str(error) if isinstance(error, DreamboxError) else f"{type(error).__name__}: {error}"
+        texts = cause, "".join(report.format())
+        return CartCrash(*(text.replace(f"{self._modules.package}.", "") for text in texts))
+
+    def _keep_cart_frames(self, report: traceback.TracebackException | None) -> None:
+        while report:
+            report.stack[:] = [
+                frame
+                for frame in report.stack
+                if frame.filename in self._modules.filenames or not frame.filename.startswith(OUR_CODE)
+            ]
+            report = report.__cause__ or report.__context__
+
+    def _print(self, *values: object, sep: str | None = " ", file: Any = None, **options: Any) -> None:
+        """Without control codes, and kept for the crash screen."""
+        if file is not None and file not in (sys.stdout, sys.stderr):
+            return print(*values, sep=sep, file=file, **options)
+        text = printable((" " if sep is None else sep).join(map(str, values)))
+        for line in text.split("\n"):
+            self._machine.log.remember(line)
+        return print(text, file=file, **options)
+
+
+def _seeded(seed: int) -> ModuleType:
+    """The `random` module with a generator of its own, so that a run with the same clock is the same run."""
+    generator = random.Random(seed)
+    return variant(
+        random, **{name: getattr(generator, name) for name in random.__all__ if hasattr(generator, name)}
+    )

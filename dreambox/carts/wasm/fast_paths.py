@@ -1,0 +1,159 @@
+"""The native imports, but for the VDP's. They are one module so that they compile as one."""
+
+from dreambox.audio.mixer import Mixer, queue_event, seconds_mixed
+from dreambox.audio.voices import VOICE_COUNT
+from dreambox.carts.wasm.calls import DONE, Call, Value, ask_python, bytes_at, double, holds, pointer, single
+from dreambox.carts.wasm.open_files import HANDLES, OpenFile, OpenFiles
+from dreambox.jit import Span, copy, entry, f32, f64, fill, kernel, reinterpret, scratch, span_at
+
+VECTOR, MATRIX = 16, 64  # bytes
+
+
+@entry
+def in_python(call: Call, caller: int, values: Span[Value]) -> int:
+    return ask_python(call, values)
+
+
+@kernel
+def floats_at(call: Call, address: int, size: int) -> Span[float]:
+    return reinterpret(bytes_at(call, address, size), f32)
+
+
+@kernel
+def register(call: Call) -> Span[float]:
+    return span_at(f32, call.state, 16)
+
+
+@kernel
+def multiply(vector: Span[float], matrix: Span[float], result: Span[float]) -> None:
+    x, y, z, w = vector[0], vector[1], vector[2], vector[3]
+    for i in range(4):
+        result[i] = x * matrix[i] + y * matrix[4 + i] + z * matrix[8 + i] + w * matrix[12 + i]
+
+
+@entry
+def load_matrix(call: Call, caller: int, values: Span[Value]) -> int:
+    if not holds(call, pointer(values, 0), MATRIX):
+        return ask_python(call, values)
+    copy(register(call), floats_at(call, pointer(values, 0), MATRIX))
+    return DONE
+
+
+@entry
+def store_matrix(call: Call, caller: int, values: Span[Value]) -> int:
+    if not holds(call, pointer(values, 0), MATRIX):
+        return ask_python(call, values)
+    copy(floats_at(call, pointer(values, 0), MATRIX), register(call))
+    return DONE
+
+
+@entry
+def multiply_matrix(call: Call, caller: int, values: Span[Value]) -> int:
+    if not holds(call, pointer(values, 0), MATRIX):
+        return ask_python(call, values)
+    matrix = scratch(f32, 16)
+    copy(matrix, floats_at(call, pointer(values, 0), MATRIX))
+    for start in range(0, 16, 4):
+        multiply(register(call)[start:], matrix, register(call)[start:])
+    return DONE
+
+
+@entry
+def transform_vectors(call: Call, caller: int, values: Span[Value]) -> int:
+    source, target, count, stride = pointer(values, 0), pointer(values, 1), values[2].i32, values[3].i32
+    size = (count - 1) * stride + VECTOR
+    if count < 1 or (count > 1 and stride < 1) or not holds(call, max(source, target), size):
+        return ask_python(call, values)
+    matrix = scratch(f32, 16)
+    copy(matrix, register(call))
+    for i in range(count):
+        offset = i * stride
+        multiply(floats_at(call, source + offset, VECTOR), matrix, floats_at(call, target + offset, VECTOR))
+    return DONE
+
+
+@kernel
+def file_of(call: Call, handle: int) -> OpenFile:
+    """One that is not open, if the call needs Python."""
+    table = span_at(OpenFiles, call.state, 1)[0]
+    return table.files[handle if 0 < handle <= HANDLES and table.errno >= 0 else 0]
+
+
+@kernel
+def succeed(call: Call, values: Span[Value], result: int) -> int:
+    fill(bytes_at(call, span_at(OpenFiles, call.state, 1)[0].errno, 4), 0)
+    values[0].i32 = result
+    return DONE
+
+
+@entry
+def read_file(call: Call, caller: int, values: Span[Value]) -> int:
+    file, target, length = file_of(call, values[0].i32), pointer(values, 1), pointer(values, 2)
+    start, end = file.position, min(file.position + length, file.size)
+    if not (file.is_open and file.start <= start and end <= file.end and holds(call, target, length)):
+        return ask_python(call, values)
+    copy(bytes_at(call, target, length), file.buffer[start - file.start : end - file.start])
+    file.position = end
+    return succeed(call, values, end - start)
+
+
+@entry
+def seek_file(call: Call, caller: int, values: Span[Value]) -> int:
+    file, whence = file_of(call, values[0].i32), values[2].i32
+    position = values[1].i32 + (0 if whence == 0 else file.position if whence == 1 else file.size)
+    if not (file.is_open and 0 <= whence <= 2 and 0 <= position <= file.size):
+        return ask_python(call, values)
+    file.position = position
+    return succeed(call, values, position)
+
+
+@entry
+def tell_file(call: Call, caller: int, values: Span[Value]) -> int:
+    file = file_of(call, values[0].i32)
+    return succeed(call, values, file.position) if file.is_open else ask_python(call, values)
+
+
+@entry
+def is_at_end(call: Call, caller: int, values: Span[Value]) -> int:
+    file = file_of(call, values[0].i32)
+    return succeed(call, values, file.position >= file.size) if file.is_open else ask_python(call, values)
+
+
+@kernel
+def mixer_of(call: Call) -> Mixer:
+    return span_at(Mixer, call.state, 1)[0]
+
+
+@kernel
+def queue(call: Call, values: Span[Value], param: int, value: float, time: float) -> int:
+    fault = queue_event(mixer_of(call), values[0].i32, param, value, time)
+    return ask_python(call, values) if fault else DONE
+
+
+@entry
+def queue_integer(call: Call, caller: int, values: Span[Value]) -> int:
+    return queue(call, values, values[1].i32, 1.0 * values[2].i32, double(values, 3))
+
+
+@entry
+def queue_float(call: Call, caller: int, values: Span[Value]) -> int:
+    return queue(call, values, values[1].i32, 1.0 * single(values, 2), double(values, 3))
+
+
+@entry
+def queue_start_or_stop(call: Call, caller: int, values: Span[Value]) -> int:
+    return queue(call, values, call.detail, 0.0, double(values, 1))
+
+
+@entry
+def audio_time(call: Call, caller: int, values: Span[Value]) -> int:
+    reinterpret(values, f64)[0] = seconds_mixed(mixer_of(call))
+    return DONE
+
+
+@entry
+def is_playing(call: Call, caller: int, values: Span[Value]) -> int:
+    if not 0 <= values[0].i32 < VOICE_COUNT:
+        return ask_python(call, values)
+    values[0].i32 = mixer_of(call).voices[values[0].i32].cursor.playing
+    return DONE

@@ -1,0 +1,224 @@
+"""`fs_*`. Every call writes the program's errno, and one that fails returns 0."""
+
+import ctypes
+import functools
+import struct
+from collections.abc import Callable, Container
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, TypeVar, cast
+
+from dreambox.carts.wasm import fast_paths
+from dreambox.carts.wasm.imports import Imports, imported, native
+from dreambox.carts.wasm.memory import Pointer
+from dreambox.carts.wasm.open_files import BUFFER_SIZE, HANDLES, OpenFile, OpenFiles
+from dreambox.jit import address_of
+from dreambox.storage import SECTOR, Entry, Errno, File, FileError, Icon
+
+if TYPE_CHECKING:
+    from dreambox.carts.wasm.runner import WasmRunner
+
+Method = TypeVar("Method", bound=Callable[..., Any])
+Opened = TypeVar("Opened")
+
+READ, WRITE = 0, 1
+NAME_SIZE, RUST_NAME_SIZE = 128, 32
+DETAILS = struct.Struct("<QQII")
+ENTRY_SIZE, ENTRY_ALIGNMENT = NAME_SIZE + DETAILS.size, 8
+
+
+@dataclass
+class Directory:
+    entries: list[Entry]
+    position: int = 0
+    block: int = 0  # from the program's malloc, for the entry last read
+
+
+def sets_errno(method: Method) -> Method:
+    @functools.wraps(method)
+    def call(self: "FileImports", *arguments: Any) -> Any:
+        errno = self.errno()  # first, so that a program without one changes nothing
+        try:
+            result, code = method(self, *arguments), 0
+        except FileError as error:
+            result, code = 0, error.code
+        errno.write(code.to_bytes(4, "little"))
+        return result
+
+    return cast(Method, call)
+
+
+def _free_handle(taken: Container[int]) -> int:
+    for handle in range(1, HANDLES + 1):
+        if handle not in taken:
+            return handle
+    raise FileError(f"{HANDLES} are open already", Errno.ENFILE)
+
+
+def _opened(table: dict[int, Opened], handle: int) -> Opened:
+    if handle not in table:
+        raise FileError(f"{handle} is not open", Errno.EBADF)
+    return table[handle]
+
+
+def _encode(entry: Entry) -> bytes:
+    """The Rust SDK expects a shorter name field, so the details follow that too, where there is room."""
+    name = entry.name.encode(errors="surrogateescape")[: NAME_SIZE - 1]
+    details = DETAILS.pack(entry.created, entry.modified, min(entry.size, 0xFFFFFFFF), entry.is_dir)
+    if len(name) < RUST_NAME_SIZE:
+        name = name.ljust(RUST_NAME_SIZE, b"\0") + details
+    return name.ljust(NAME_SIZE, b"\0") + details
+
+
+class FileImports(Imports):
+    """A file's position is kept in `OpenFile`, where the native imports move it."""
+
+    def __init__(self, runner: "WasmRunner") -> None:
+        super().__init__(runner)
+        self._native = OpenFiles(errno=-1)
+        self._files: dict[int, File] = {}
+        self._directories: dict[int, Directory] = {}
+
+    def state(self) -> int:
+        return address_of(self._native)
+
+    def forget_program(self) -> None:
+        self._native.errno = -1
+        for directory in self._directories.values():
+            directory.block = 0
+
+    def errno(self) -> Pointer:
+        program = self.runner.program
+        address = self._native.errno if self._native.errno >= 0 else program.call("__errno_location")
+        errno = Pointer(program.memory, address, "errno")
+        errno.view(4)
+        self._native.errno = address
+        return errno
+
+    def _adopt(self, opening: Callable[[], File]) -> int:
+        handle = _free_handle(self._files)
+        file = self._files[handle] = opening()
+        self._native.files[handle] = OpenFile(is_open=True, size=file.size, end=-1)
+        return handle
+
+    def _file(self, handle: int) -> tuple[File, OpenFile]:
+        file, shared = _opened(self._files, handle), self._native.files[handle]
+        file.seek(shared.position)
+        return file, shared
+
+    @imported
+    @sets_errno
+    def fs_deviceExists(self, name: str) -> bool:
+        return self.machine.files.has_device(name)
+
+    @imported
+    @sets_errno
+    def fs_deviceEject(self, name: str) -> None:
+        self.machine.files.eject(name)
+
+    @imported
+    @sets_errno
+    def fs_fileExists(self, path: str) -> bool:
+        return self.machine.files.exists(path)
+
+    @imported
+    @sets_errno
+    def fs_open(self, path: str, mode: int) -> int:
+        if mode not in (READ, WRITE):
+            raise FileError(f"there is no mode {mode}", Errno.EINVAL)
+        return self._adopt(lambda: self.machine.files.open(path, "rb" if mode == READ else "wb"))
+
+    @imported
+    @sets_errno
+    def fs_allocMemoryCard(self, path: str, icon: Pointer, palette: Pointer, sectors: int) -> int:
+        picture = Icon(icon.read(len(Icon.pixels)), palette.read(len(Icon.palette)))
+        return self._adopt(lambda: self.machine.files.create(path, sectors * SECTOR, picture))
+
+    @native(fast_paths.read_file)
+    @sets_errno
+    def fs_read(self, handle: int, target: Pointer, length: int) -> int:
+        file, shared = self._file(handle)
+        view = target.view(length)
+        data = file.read(max(length, BUFFER_SIZE))
+        if len(data) <= BUFFER_SIZE:
+            ctypes.memmove(cast(Any, shared.buffer), data, len(data))
+            shared.start, shared.end = shared.position, shared.position + len(data)
+        count = min(length, len(data))
+        view[:count] = data[:count]
+        shared.position += count
+        return count
+
+    @imported
+    @sets_errno
+    def fs_write(self, handle: int, source: Pointer, length: int) -> int:
+        file, shared = self._file(handle)
+        shared.position += file.write(source.view(length))
+        return length
+
+    @imported
+    @sets_errno
+    def fs_flush(self, handle: int) -> None:
+        file = _opened(self._files, handle)
+        if not file.writable():
+            raise FileError(f"{file.name!r} is not open for writing", Errno.EACCES)
+        file.flush()
+
+    @imported
+    @sets_errno
+    def fs_close(self, handle: int) -> None:
+        file = _opened(self._files, handle)
+        del self._files[handle]
+        self._native.files[handle].is_open = False
+        file.close()
+
+    @native(fast_paths.seek_file)
+    @sets_errno
+    def fs_seek(self, handle: int, offset: int, whence: int) -> int:
+        file, shared = self._file(handle)
+        shared.position = file.seek(offset, whence)
+        return shared.position
+
+    @native(fast_paths.tell_file)
+    @sets_errno
+    def fs_tell(self, handle: int) -> int:
+        return self._file(handle)[0].tell()
+
+    @native(fast_paths.is_at_end)
+    @sets_errno
+    def fs_eof(self, handle: int) -> bool:
+        file, _ = self._file(handle)
+        return file.tell() >= file.size
+
+    @imported
+    @sets_errno
+    def fs_openDir(self, path: str) -> int:
+        handle = _free_handle(self._directories)
+        self._directories[handle] = Directory(self.machine.files.entries(path))
+        return handle
+
+    @imported
+    @sets_errno
+    def fs_readDir(self, handle: int) -> int:
+        directory, program = _opened(self._directories, handle), self.runner.program
+        if directory.position == len(directory.entries):
+            return 0
+        entry = directory.entries[directory.position]
+        directory.block = directory.block or program.call("malloc", ENTRY_SIZE + ENTRY_ALIGNMENT - 1)
+        if not directory.block:
+            raise FileError("the program's malloc has no room for an entry", Errno.EIO)
+        address = directory.block + -directory.block % ENTRY_ALIGNMENT
+        Pointer(program.memory, address, "malloc's result").write(_encode(entry))
+        directory.position += 1
+        return address
+
+    @imported
+    @sets_errno
+    def fs_rewindDir(self, handle: int) -> None:
+        _opened(self._directories, handle).position = 0
+
+    @imported
+    @sets_errno
+    def fs_closeDir(self, handle: int) -> None:
+        block = _opened(self._directories, handle).block
+        del self._directories[handle]
+        if block:
+            self.runner.program.call("free", block)

@@ -1,0 +1,34 @@
+"""`mat4_*`. The native paths take every call that is in bounds, so little is left here but to refuse."""
+
+import numpy as np
+
+from dreambox.carts.wasm import fast_paths
+from dreambox.carts.wasm.fast_paths import MATRIX, VECTOR
+from dreambox.carts.wasm.imports import Imports, native
+from dreambox.carts.wasm.memory import Pointer
+from dreambox.errors import DreamboxError
+
+
+class MatrixImports(Imports):
+    def state(self) -> int:
+        return self.machine.matrix.rows.ctypes.data
+
+    @native(fast_paths.load_matrix)
+    def mat4_loadSIMD(self, matrix: Pointer) -> None:
+        self.machine.matrix.load(np.frombuffer(matrix.read(MATRIX), np.float32))
+
+    @native(fast_paths.store_matrix)
+    def mat4_storeSIMD(self, matrix: Pointer) -> None:
+        matrix.write(self.machine.matrix.rows.tobytes())
+
+    @native(fast_paths.multiply_matrix)
+    def mat4_mulSIMD(self, matrix: Pointer) -> None:
+        self.machine.matrix.multiply(np.frombuffer(matrix.read(MATRIX), np.float32))
+
+    @native(fast_paths.transform_vectors)
+    def mat4_transformSIMD(self, source: Pointer, target: Pointer, count: int, stride: int) -> None:
+        if count > 1 and stride < 1:
+            raise DreamboxError(f"`stride` is {stride}, but must be at least 1")
+        if count > 0:
+            for vectors in (source, target):
+                vectors.view((count - 1) * stride + VECTOR)

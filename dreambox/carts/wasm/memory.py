@@ -1,0 +1,89 @@
+"""A program's memory, as Python imports see it: every range is checked."""
+
+import ctypes
+import re
+from dataclasses import dataclass
+
+import wasmtime
+
+from dreambox.errors import DreamboxError
+
+PAGE = 65536
+MAX_PAGES = 256
+_TERMINATOR = re.compile(b"\0")
+
+
+class Memory:
+    """Empty until `attach`."""
+
+    def __init__(self, store: wasmtime.Store) -> None:
+        self._store = store
+        self.exported: wasmtime.Memory | None = None
+        self.base = 0
+        self.contents = memoryview(b"")
+
+    def attach(self, exported: wasmtime.Memory) -> None:
+        self.exported = exported
+        self.base = ctypes.cast(exported.data_ptr(self._store), ctypes.c_void_p).value or 0
+        self.refresh()
+
+    def refresh(self) -> None:
+        """Catch up with growth."""
+        if self.exported and (size := self.exported.data_len(self._store)) != len(self.contents):
+            array = (ctypes.c_uint8 * size).from_address(self.base)
+            vars(array)["store"] = self._store  # a view that outlives the program stays safe to read
+            self.contents = memoryview(array).cast("B")
+
+    def grow_to(self, size: int) -> bool:
+        self.refresh()
+        missing = -(-(size - len(self.contents)) // PAGE)
+        if missing > 0:
+            if not self.exported:
+                return False
+            try:
+                self.exported.grow(self._store, missing)
+            except wasmtime.WasmtimeError:
+                return False
+        return True
+
+
+@dataclass(frozen=True, slots=True)
+class Pointer:
+    """An address that a program passed as the argument `name`. A null one is false."""
+
+    memory: Memory
+    address: int
+    name: str
+
+    def __bool__(self) -> bool:
+        return self.address != 0
+
+    def view(self, length: int, offset: int = 0) -> memoryview:
+        """The program's own bytes, writable. Keep a copy, not the view."""
+        start = self.address + offset
+        if start + length > len(self.memory.contents):
+            self.memory.refresh()
+        if min(start, length) < 0 or start + length > len(self.memory.contents):
+            raise DreamboxError(
+                f"`{self.name}`, {length} bytes at {start:#x}, is outside the program's memory "
+                f"of {len(self.memory.contents):#x} bytes"
+            )
+        return self.memory.contents[start : start + length]
+
+    def read(self, length: int) -> bytes:
+        return bytes(self.view(length))
+
+    def write(self, data: bytes) -> None:
+        self.view(len(data))[:] = data
+
+    def text(self) -> str:
+        """The C string here."""
+        end = _TERMINATOR.search(self.memory.contents, self.address)
+        if not end:
+            self.memory.refresh()
+            end = _TERMINATOR.search(self.memory.contents, self.address)
+        if not end:
+            raise DreamboxError(
+                f"`{self.name}`, a string at {self.address:#x}, ends outside the program's memory"
+            )
+        return str(self.memory.contents[self.address : end.start()], "utf-8", "surrogateescape")

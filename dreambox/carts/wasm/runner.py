@@ -1,0 +1,78 @@
+"""Runs a WebAssembly cart, a frame at a time."""
+
+import wasmtime
+
+from dreambox.carts.wasm import fast_paths, linking
+from dreambox.carts.wasm.audio_imports import AudioImports
+from dreambox.carts.wasm.bios_imports import BiosImports
+from dreambox.carts.wasm.compiling import compile_module, new_engine
+from dreambox.carts.wasm.file_imports import FileImports
+from dreambox.carts.wasm.imports import Imports
+from dreambox.carts.wasm.matrix_imports import MatrixImports
+from dreambox.carts.wasm.pad_imports import PadImports
+from dreambox.carts.wasm.program import Program
+from dreambox.carts.wasm.system_imports import SystemImports
+from dreambox.carts.wasm.vdp_imports import VdpImports
+from dreambox.carts.wasm.watchdog import Watchdog
+from dreambox.machine import Machine
+
+DEVICES: list[type[Imports]] = [
+    SystemImports,
+    VdpImports,
+    MatrixImports,
+    AudioImports,
+    PadImports,
+    FileImports,
+    BiosImports,
+]
+DECLARATIONS = {each.name: each for device in DEVICES for each in device.declarations()}
+ENTRIES = (fast_paths.in_python, *(each.entry for each in DECLARATIONS.values() if each.entry))
+
+
+class WasmRunner:
+    def __init__(self, machine: Machine, code: bytes, name: str) -> None:
+        self.machine = machine
+        self._engine = new_engine()
+        self._devices = [device(self) for device in DEVICES]
+        self.program = self._link(code, name)
+        self._stopped_for: str | None = None
+        self._watchdog = Watchdog(self._stop)
+
+    def _link(self, code: bytes, name: str) -> Program:
+        module = compile_module(self._engine, code, name)
+        linking.check(module, DECLARATIONS, name)
+        offers = {each.name: (each, device) for device in self._devices for each in device.declarations()}
+        return Program(self._engine, module, offers)
+
+    def replace_program(self, code: bytes, name: str) -> None:
+        replaced, self.program = self.program, self._link(code, name)
+        replaced.close()
+        for device in self._devices:
+            device.forget_program()
+
+    def run_frame(self) -> None:
+        program = self.program
+        self._watchdog.turns += 1
+        try:
+            if not program.started:
+                program.start()
+            if handler := program.on_vsync:
+                handler.run()
+        except (wasmtime.Trap, wasmtime.WasmtimeError) as error:
+            if not self.machine.game.outcome:  # or else the trap only unwinds a game that is over
+                program.explain(error, self._stopped_for)
+        finally:
+            self._watchdog.turns += 1
+
+    def interrupt(self) -> None:
+        """From any thread: stop the program at its next call or loop."""
+        self._engine.increment_epoch()
+
+    def _stop(self, cause: str) -> None:
+        self._stopped_for = cause
+        self.interrupt()
+        self.machine.vdp.cancel()  # an epoch does not reach into native code
+
+    def close(self) -> None:
+        self._watchdog.close()
+        self.program.close()

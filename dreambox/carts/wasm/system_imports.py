@@ -1,0 +1,58 @@
+"""The calls that belong to no device: the log, the program's own life, and the launcher's."""
+
+from dreambox.carts.wasm.imports import Imports, imported
+from dreambox.carts.wasm.memory import Pointer
+from dreambox.errors import DreamboxError
+from dreambox.log import LONGEST_LINE
+
+LONGEST_LOG_TEXT = 16 * LONGEST_LINE
+
+
+class SystemImports(Imports):
+    @imported
+    def db_log(self, text: str) -> None:
+        self.machine.log(text[:LONGEST_LOG_TEXT])
+
+    @imported
+    def __assert_fail(self, expression: str, file: str, line: int, function: str) -> None:
+        raise DreamboxError(f"{file}:{line}: in {function}: assertion failed: {expression}"[:LONGEST_LINE])
+
+    @imported
+    def emscripten_memcpy_big(self, target: Pointer, source: Pointer, length: int) -> None:
+        target.view(length)[:] = source.view(length)
+
+    @imported
+    def emscripten_resize_heap(self, size: int) -> bool:
+        return self.runner.program.memory.grow_to(size & 0xFFFFFFFF)
+
+    @imported
+    def vdp_setVsyncHandler(self, index: int) -> None:
+        self.runner.program.set_vsync_handler(index)
+
+    @imported
+    def bios_loadProgram(self, wasm: Pointer, length: int) -> None:
+        self.machine.load_program(wasm.read(length))
+
+    @imported
+    def game_win(self) -> None:
+        self.machine.game.win()
+
+    @imported
+    def game_lose(self) -> None:
+        self.machine.game.lose()
+
+    @imported
+    def game_args_valid(self) -> bool:
+        return self.machine.game.args_valid
+
+    @imported
+    def game_get_difficulty(self) -> int:
+        return self.machine.game.difficulty
+
+    @imported
+    def game_get_width(self) -> int:
+        return self.machine.game.width
+
+    @imported
+    def game_get_height(self) -> int:
+        return self.machine.game.height

@@ -1,0 +1,28 @@
+"""dreambox pack"""
+
+from pathlib import Path
+
+import click
+
+from dreambox.terminal import one_line
+
+
+@click.command()
+@click.argument("folder")
+@click.option(
+    "-o", "--output", type=click.Path(path_type=Path), metavar="F.dbx", help="FOLDER's name if not given."
+)
+def command(folder: str, output: Path | None) -> None:
+    """Make a .dbx from FOLDER, or from a bundled cart such as `demo`.
+
+    The same files always give the same bytes. The result runs as a program, for a launcher to start.
+    """
+    from dreambox.carts.cart import open_cart
+    from dreambox.carts.packing import SUFFIX, pack
+
+    with open_cart(folder) as cart:
+        output = output or Path(cart.path.resolve().name + SUFFIX)
+        left_out = pack(cart, output)
+    for path, reason in left_out.items():
+        click.echo(f"left out {one_line(path)}: {reason}")
+    click.echo(f"packed {cart.title} into {one_line(output)} ({output.stat().st_size:,} bytes)")

@@ -1,0 +1,34 @@
+"""The devices, as a cart sees them."""
+
+from dataclasses import dataclass, field
+
+from dreambox.audio import Audio
+from dreambox.clock import Clock
+from dreambox.game import Game
+from dreambox.input import Mouse, Pads
+from dreambox.log import Log
+from dreambox.matrix import MatrixRegister
+from dreambox.settings import Preferences
+from dreambox.storage import Files
+from dreambox.vdp import Vdp
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class Machine:
+    """What a Python cart's `main` is given, and what a WebAssembly cart's imports reach."""
+
+    vdp: Vdp
+    audio: Audio
+    files: Files
+    clock: Clock
+    game: Game
+    log: Log
+    preferences: Preferences
+    pads: Pads = field(default_factory=Pads)
+    mouse: Mouse = field(default_factory=Mouse)
+    matrix: MatrixRegister = field(default_factory=MatrixRegister)
+    next_program: bytes | None = None
+
+    def load_program(self, wasm: bytes) -> None:
+        """From the next frame, run this WebAssembly module instead. The devices keep their state."""
+        self.next_program = bytes(wasm)
