@@ -1,0 +1,153 @@
+"""Drawing in 2D, over whatever is there."""
+
+from collections.abc import Sequence
+from typing import Any, Literal, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from pyglm import glm
+
+from dreambox.machine import Machine
+from dreambox.sdk.errors import SdkError
+from dreambox.sdk.font import Font
+from dreambox.sdk.image import Image, sheet_of
+from dreambox.sdk.paint import WHITE, Blend, Color, color_bytes
+from dreambox.sdk.quads import QUAD, WORDS, draw_quads, make_quads
+from dreambox.vdp import HEIGHT, WIDTH, Compare, Filter, Texture
+
+Style = tuple[Texture | None, Filter, Blend]
+ALIGNMENTS = {"left": 0, "center": 0.5, "right": 1}
+
+
+class Canvas:
+    """Sprites, text and rectangles, in pixels from the top left.
+
+    Each call draws at once. Inside `with canvas:`, calls in a row with one image make a single draw.
+    """
+
+    def __init__(self, machine: Machine, size: tuple[int, int] = (WIDTH, HEIGHT)) -> None:
+        self._vdp = machine.vdp
+        self.font = Font(machine)
+        self._scale = 2 / size[0], -2 / size[1]
+        self._matrix = glm.scale(glm.translate(glm.vec3(-1, 1, 0)), glm.vec3(*self._scale, 0))
+        self._style: Style = None, Filter.LINEAR, Blend.ALPHA
+        self._waiting: list[bytes] = []
+        self._open_blocks = 0
+
+    def __enter__(self) -> Self:
+        self._open_blocks += 1
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._open_blocks -= 1
+        self._flush()
+
+    def sprite(
+        self,
+        image: Image | Texture,
+        x: float,
+        y: float,
+        *,
+        scale: float | tuple[float, float] = 1,
+        angle: float = 0,
+        color: Color = WHITE,
+        source: Sequence[float] | None = None,
+        anchor: tuple[float, float] = (0, 0),
+        blend: Blend = Blend.ALPHA,
+    ) -> None:
+        """`source` is a part of the image: (x, y, width, height). A negative `scale` flips it.
+
+        `anchor` is the point that lies at (x, y) and that it turns about: (0.5, 0.5) is the middle.
+        """
+        style, u, v = _style_of(image, blend)
+        left, top, width, height = (0, 0, image.width, image.height) if source is None else source
+        uvs = left * u, top * v, (left + width) * u, (top + height) * v
+        across, down = scale if isinstance(scale, tuple) else (scale, scale)
+        width, height = width * across, height * down
+        left, top = -anchor[0] * width, -anchor[1] * height
+        quad = QUAD.pack(x, y, 0, angle, left, top, left + width, top + height, *uvs, color_bytes(color))
+        self._add(style, quad)
+
+    def sprites(
+        self,
+        image: Image | Texture,
+        positions: ArrayLike,
+        *,
+        scale: ArrayLike = 1,
+        angle: ArrayLike = 0,
+        color: ArrayLike = WHITE,
+        source: ArrayLike | None = None,
+        anchor: tuple[float, float] = (0, 0),
+        blend: Blend = Blend.ALPHA,
+    ) -> None:
+        """A sprite at each (x, y). `scale`, `angle`, `color` and `source` are one value, or one for each."""
+        style, u, v = _style_of(image, blend)
+        parts = np.atleast_2d((0, 0, image.width, image.height) if source is None else source)
+        if parts.shape[1:] != (4,):
+            raise SdkError(f"a source is (x, y, width, height), not of shape {parts.shape}")
+        corner, size = parts[:, :2], parts[:, 2:]
+        box = np.hstack([-size * anchor, size - size * anchor])
+        uvs = np.hstack([corner, corner + size]) * (u, v, u, v)
+        self._flush()
+        self._draw(style, make_quads(positions, angle, scale, box, uvs, color))
+
+    def rect(
+        self, x: float, y: float, width: float, height: float, color: Color, *, blend: Blend = Blend.ALPHA
+    ) -> None:
+        quad = QUAD.pack(x, y, 0, 0, 0, 0, width, height, 0, 0, 0, 0, color_bytes(color))
+        self._add((None, Filter.LINEAR, blend), quad)
+
+    def text(
+        self,
+        text: object,
+        x: float,
+        y: float,
+        *,
+        color: Color = WHITE,
+        font: Font | None = None,
+        align: Literal["left", "center", "right"] = "left",
+        scale: float = 1,
+    ) -> None:
+        """`y` is the top of the first line, and `align` says which part of each line lies at `x`."""
+        if align not in ALIGNMENTS:
+            raise SdkError(f"align is one of {', '.join(ALIGNMENTS)}, not {align!r}")
+        font, tint = font or self.font, color_bytes(color)
+        for line in str(text).splitlines():
+            glyphs = font.glyphs(line)
+            pen = x - ALIGNMENTS[align] * scale * sum(glyph.advance for glyph in glyphs)
+            for texture, (left, top, right, bottom), uvs, advance in glyphs:
+                if texture:
+                    box = left * scale, top * scale, right * scale, bottom * scale
+                    quad = QUAD.pack(round(pen), round(y), 0, 0, *box, *uvs, tint)
+                    self._queue((texture, Filter.LINEAR, Blend.ALPHA), quad)
+                pen += advance * scale
+            y += font.line_height * scale
+        if not self._open_blocks:
+            self._flush()
+
+    def _add(self, style: Style, quad: bytes) -> None:
+        self._queue(style, quad)
+        if not self._open_blocks:
+            self._flush()
+
+    def _queue(self, style: Style, quad: bytes) -> None:
+        if style != self._style:
+            self._flush()
+            self._style = style
+        self._waiting.append(quad)
+
+    def _flush(self) -> None:
+        if self._waiting:
+            quads, self._waiting = b"".join(self._waiting), []
+            self._draw(self._style, np.frombuffer(quads, np.uint32).reshape(-1, WORDS))
+
+    def _draw(self, style: Style, quads: NDArray[Any]) -> None:
+        self._vdp.depth_func(Compare.ALWAYS)
+        draw_quads(self._vdp, quads, self._matrix, self._scale, *style)
+
+
+def _style_of(image: Image | Texture, blend: Blend) -> tuple[Style, float, float]:
+    """Also the texture coordinates of one pixel of the image."""
+    texture, u, v = sheet_of(image, for_mesh=False)
+    filter = image.filter if isinstance(image, Image) else Filter.LINEAR
+    return (texture, filter, blend), u / image.width, v / image.height
