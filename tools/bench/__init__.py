@@ -1,0 +1,22 @@
+"""Benchmarks. Each module here with a `main()` or `main(options)` is a topic of `python -m tools.bench`."""
+
+import inspect
+import sys
+from importlib import import_module
+from typing import NamedTuple
+
+from dreambox.errors import DreamboxError
+
+
+class Options(NamedTuple):
+    scenes: tuple[str, ...]  # none means each topic's usual ones
+    seed: int
+    rounds: int
+
+
+def run_topic(name: str, options: Options) -> None:
+    main = import_module(f"{__name__}.{name}").main
+    try:
+        main(options) if "options" in inspect.signature(main).parameters else main()
+    except DreamboxError as error:
+        sys.exit(str(error))
