@@ -94,6 +94,10 @@ def load(kind: type[Same], span: Span[Any], index: int) -> Same:
 def store(span: Span[Any], index: int, value: Lanes) -> None: ...
 
 
+def merge(span: Span[Same], index: int, mask: Mask, value: Same) -> None:
+    """Store only the lanes of the mask."""
+
+
 def gather(kind: type[Same], count: int, span: Span[Any], indices: Span[int]) -> tuple[Same, ...]:
     """For each of sixteen indices, the `count` numbers that start at that item: 4, 8 or 16 bytes of them.
 

@@ -1,6 +1,6 @@
 """Cuts primitives to the guard band and to what is in front of the eye.
 
-The guard band is far wider than any target, so few need it. The scissor does the rest.
+The guard band reaches well past the scissor, so few need it. The scissor does the rest.
 """
 
 from typing import Annotated
@@ -45,8 +45,15 @@ class Clipper(Struct):
 def set_guard_band(clipper: Clipper, state: VertexState) -> None:
     half_width, half_height = state.viewport[2] / 2, state.viewport[3] / 2
     x, y = state.viewport[0] + half_width, state.viewport[1] + half_height
-    clipper.bounds[0], clipper.bounds[1] = (GUARD_BAND + x) / half_width, (GUARD_BAND - x) / half_width
-    clipper.bounds[2], clipper.bounds[3] = (GUARD_BAND - y) / half_height, (GUARD_BAND + y) / half_height
+    bounds, scissor = clipper.bounds, state.scissor
+    bounds[0], bounds[1] = (
+        (x - scissor.left + GUARD_BAND) / half_width,
+        (scissor.right + GUARD_BAND - x) / half_width,
+    )
+    bounds[2], bounds[3] = (
+        (scissor.bottom + GUARD_BAND - y) / half_height,
+        (y - scissor.top + GUARD_BAND) / half_height,
+    )
 
 
 @kernel

@@ -21,7 +21,16 @@ from dreambox.jit import (
 )
 from dreambox.jit.lanes import LANES, Floats, Ints, clamp, load, lowest_bit, store
 from dreambox.vdp.commands import Fault
-from dreambox.vdp.constants import PACKED_SIZE, TEXTURE_UNITS, WIDE_SIZE, Combiner, Equation, Factor, Topology
+from dreambox.vdp.constants import (
+    PACKED_SIZE,
+    TEXTURE_UNITS,
+    WIDE_SIZE,
+    Combiner,
+    Compare,
+    Equation,
+    Factor,
+    Topology,
+)
 from dreambox.vdp.images import freshen_surface, freshen_texels
 from dreambox.vdp.passes import CHUNK_PRIMITIVES, Chunk, Run
 from dreambox.vdp.registers import Registers, blame
@@ -47,6 +56,7 @@ def keep_pixel_state(registers: Registers) -> None:
     registers.copies.pixel = keep(registers.stream, registers.settings.pixel, PIXEL_STATE_SIZE)
     state = span_at(PixelState, registers.copies.pixel, 1)[0]
     set_depth_test(state.depth_test, state.depth_func)
+    state.uses_depth = state.depth_write or state.depth_func != Compare.ALWAYS
     replaces = state.source_factor == Factor.ONE and state.destination_factor == Factor.ZERO
     state.opaque = replaces and state.equation != Equation.REVERSE_SUBTRACT
     if state.texture_op == Combiner.NONE:  # the same as multiplying by white, which costs nothing

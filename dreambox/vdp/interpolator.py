@@ -4,56 +4,62 @@ Fragments of one block that do not overlap share a slot, so the later stages was
 triangles and on the edges between large ones.
 """
 
-from dreambox.jit import Span, i16, i32, kernel, reinterpret, u8
-from dreambox.jit.lanes import Floats, Ints, Mask, Shorts, clamp, float_bits, multiply_fraction, select
+from typing import Annotated
+
+from dreambox.jit import Span, Struct, f32, i16, i32, kernel, reinterpret, u8
+from dreambox.jit.lanes import (
+    LANES,
+    Floats,
+    Ints,
+    Mask,
+    Shorts,
+    clamp,
+    lane_numbers,
+    maximum,
+    merge,
+    multiply_fraction,
+    store,
+)
 from dreambox.vdp.color import ONE, WHOLE
+from dreambox.vdp.constants import TEXTURE_UNITS
 from dreambox.vdp.passes import OFFSET, PERSPECTIVE, SMOOTH, TINTED, Triangle
-from dreambox.vdp.rasterizer import Fragment
+from dreambox.vdp.rasterizer import block_of
 from dreambox.vdp.slots import Slot
-from dreambox.vdp.state import PixelState, Unit, image_at
-from dreambox.vdp.surface import BLOCK, BLOCKS_ACROSS, lane_x, lane_y, lanes_of
+from dreambox.vdp.state import PixelState
+from dreambox.vdp.surface import BLOCK, BLOCKS, BLOCKS_ACROSS, lane_x, lane_y, lanes_of, wide_lanes_of
 
-Pair = tuple[Floats, Floats]
-MIDDLE, RIGHT, BELOW = 5, 6, 9  # lanes
+SLOTS = 40
 
 
-@kernel
-def corner_weights(triangle: Triangle, left: int, top: int) -> Pair:
-    x, y = Floats(lane_x() + left) - triangle.origin[0], Floats(lane_y() + top) - triangle.origin[1]
-    slopes = triangle.slopes
-    first, second = x * slopes[0] + y * slopes[1], x * slopes[2] + y * slopes[3]
-    if triangle.key & PERSPECTIVE:
-        w = 1 / (x * slopes[4] + y * slopes[5] + 1)
-        return first * w, second * w
-    return first, second
+class Slots(Struct):
+    items: Annotated[Span[Slot], SLOTS]
+    levels: Annotated[Span[i32], LANES]  # of the next fragments
+    columns: Annotated[Span[f32], LANES]  # where each of the tile's blocks starts, in pixels
+    rows: Annotated[Span[f32], LANES]
+    last_taken: Annotated[Span[u8], BLOCKS]  # by each block
 
 
 @kernel
-def coordinates(triangle: Triangle, unit: int, weights: Pair) -> Pair:
-    c = triangle.coordinates[6 * unit :]
-    return weights[0] * c[1] + weights[1] * c[2] + c[0], weights[0] * c[4] + weights[1] * c[5] + c[3]
+def place_slots(slots: Slots, left: int, top: int) -> None:
+    store(slots.columns, 0, Floats(lane_numbers() * BLOCK + left))
+    store(slots.rows, 0, Floats(lane_numbers() * BLOCK + top))
 
 
 @kernel
-def mip_level(unit: Unit, uv: Pair) -> int:
-    """round(log2 r), from the exponent of r squared, in the middle of the block."""
-    if not unit.last_level:
-        return 0
-    (u, v), scales = uv, image_at(unit.image).levels[0].scales
-    ux, uy = (u[RIGHT] - u[MIDDLE]) * scales[0], (u[BELOW] - u[MIDDLE]) * scales[0]
-    vx, vy = (v[RIGHT] - v[MIDDLE]) * scales[1], (v[BELOW] - v[MIDDLE]) * scales[1]
-    exponent = max(float_bits(ux * ux + vx * vx) >> 23 & 255, float_bits(uy * uy + vy * vy) >> 23 & 255)
-    return min(max((exponent - 127 + 1 >> 1) - 8, 0), unit.last_level)  # the 8 is for subtexels
+def rise(slopes: Span[f32], x: Floats, y: Floats) -> Floats:
+    return x * slopes[0] + y * slopes[1]
 
 
 @kernel
-def put_coordinates(to: Span[Floats], uv: Pair, mine: Mask) -> None:
-    to[0], to[1] = select(mine, uv[0], to[0]), select(mine, uv[1], to[1])
+def put_coordinates(to: Span[Floats], planes: Span[f32], x: Floats, y: Floats, w: Floats, mask: int) -> None:
+    u, v = rise(planes, x, y) * w + planes[4], rise(planes[2:], x, y) * w + planes[5]
+    merge(to, 0, wide_lanes_of(mask), u)
+    merge(to, 1, wide_lanes_of(mask), v)
 
 
 @kernel
 def as_fraction(weight: Floats) -> Shorts:
-    return Shorts(Ints(clamp(weight * WHOLE + 0.5, 0.0, WHOLE)))
+    return maximum(Shorts(Ints(clamp(weight, -1.0, WHOLE))), 0)
 
 
 @kernel
@@ -66,54 +72,48 @@ def put_colors(
             value = (
                 multiply_fraction(first, c[3 * i + 1]) + multiply_fraction(second, c[3 * i + 2]) + c[3 * i]
             )
-            to[i] = select(mine, clamp(value, 0, ONE), to[i])
+            merge(to, i, mine, clamp(value, 0, ONE))
     else:
         for i in range(4):
-            to[i] = select(mine, c[3 * i], to[i])
+            merge(to, i, mine, Shorts(c[3 * i]))
+
+
+@kernel
+def take_slot(slots: Slots, used: int, block: int, mask: int, levels: int) -> int:
+    index = slots.last_taken[block]
+    last = slots.items[index]
+    shared = (index < used) & ((last.block ^ block | last.mask & mask | last.levels ^ levels) == 0)
+    index = index if shared else used
+    slots.last_taken[block] = index
+    slot = slots.items[index]
+    slot.block, slot.mask, slot.levels = block, mask | last.mask & -shared, levels
+    return index
 
 
 @kernel
 def interpolate(
-    slots: Span[Slot],
-    used: int,
-    last_slots: Span[u8],
-    fragment: Fragment,
-    triangle: Triangle,
-    state: PixelState,
-    left: int,
-    top: int,
+    slots: Slots, used: int, fragment: int, levels: int, triangle: Triangle, state: PixelState
 ) -> int:
-    """`last_slots` has the slot that each block last took. Returns how many slots are now in use."""
-    block, mask, key = fragment.block, fragment.mask, triangle.key
-    weights = corner_weights(
-        triangle, left + block % BLOCKS_ACROSS * BLOCK, top + block // BLOCKS_ACROSS * BLOCK
-    )
-    uv0 = uv1 = weights
-    levels = 0
-    if state.units[0].image:
-        uv0 = coordinates(triangle, 0, weights)
-        levels = mip_level(state.units[0], uv0)
-    if state.units[1].image:
-        uv1 = coordinates(triangle, 1, weights)
-        levels |= mip_level(state.units[1], uv1) << 8
-
-    index = last_slots[block]
-    last = slots[index]
-    shared = (index < used) & ((last.block ^ block | last.mask & mask | last.levels ^ levels) == 0)
-    index = used + (index - used & -shared)
-    last_slots[block] = index
-    slot, mine = slots[index], lanes_of(mask)
-    slot.block, slot.mask, slot.levels = block, mask | last.mask & -shared, levels
-
-    if state.units[0].image:
-        put_coordinates(slot.lookups[0].coordinates, uv0, mine)
-    if state.units[1].image:
-        put_coordinates(slot.lookups[1].coordinates, uv1, mine)
+    """Returns how many slots are now in use."""
+    block, mask, key = block_of(fragment), fragment & 0xFFFF, triangle.key
+    index = take_slot(slots, used, block, mask, levels)
+    slot = slots.items[index]
+    x = Floats(lane_x()) + (slots.columns[block % BLOCKS_ACROSS] - triangle.origin[0])
+    y = Floats(lane_y()) + (slots.rows[block // BLOCKS_ACROSS] - triangle.origin[1])
+    w = 1 / (rise(triangle.inverse_w, x, y) + 1) if key & PERSPECTIVE else Floats(1)
+    for number in range(TEXTURE_UNITS):
+        if state.units[number].image:
+            put_coordinates(
+                slot.lookups[number].coordinates, triangle.coordinates[6 * number :], x, y, w, mask
+            )
     first = second = Shorts(0)
     if key & SMOOTH:
-        first, second = as_fraction(weights[0]), as_fraction(weights[1])
+        first, second = (
+            as_fraction(rise(triangle.weights, x, y) * w),
+            as_fraction(rise(triangle.weights[2:], x, y) * w),
+        )
     if key & TINTED:
-        put_colors(slot.color, triangle.colors, key & SMOOTH, first, second, mine)
+        put_colors(slot.color, triangle.colors, key & SMOOTH, first, second, lanes_of(mask))
     if key & OFFSET:
-        put_colors(slot.offset_color, triangle.offset_colors, key & SMOOTH, first, second, mine)
-    return used + 1 - shared
+        put_colors(slot.offset_color, triangle.offset_colors, key & SMOOTH, first, second, lanes_of(mask))
+    return used + (index == used)

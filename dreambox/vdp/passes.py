@@ -11,7 +11,6 @@ from dreambox.jit import Address, Span, Struct, atomics, f32, i32, i64, kernel, 
 from dreambox.jit.atomics import Counter
 from dreambox.jit.lanes import LANES, Floats, Ints
 from dreambox.vdp.constants import HEIGHT, WIDTH
-from dreambox.vdp.state import Box
 
 CHUNK_PRIMITIVES = 256
 MAX_CHUNKS = 256
@@ -30,20 +29,24 @@ MAX_WORK = MAX_SCREENS * WIDTH * HEIGHT // LANES  # in blocks
 
 
 class Triangle(Struct):
-    """An attribute is its value at corner 0, then what it gains towards corners 1 and 2."""
-
     key: i32
-    box: Box
-    x: Annotated[Span[i32], 3]  # subpixels from the centre of pixel (0, 0), anticlockwise on the screen
-    y: Annotated[Span[i32], 3]
-    origin: Annotated[Span[f32], 2]  # corner 0, in pixels; the slopes below are per pixel from here
-    depth: Annotated[Span[f32], 3]  # its value, and its slopes
-    # Slopes of: corner 1's weight over w, corner 2's weight over w, and 1 / w; all times corner 0's w.
-    slopes: Annotated[Span[f32], 6]
-    colors: Annotated[Span[i32], 6]  # three int16 for each channel
-    coordinates: Annotated[Span[f32], 12]  # u and v of each unit
+    box: Annotated[Span[i32], 2]  # as int16: left, top, right and bottom
+    # For each edge, a function that is not negative on the triangle's side: its slopes in x and y, and its
+    # value at pixel (0, 0). That may have wrapped; within the guard band the function fits 32 bits.
+    edges: Annotated[Span[i32], 9]
+    padding: i32
+    # A plane is its slopes in x and y, and its value at the origin.
+    depth: Annotated[Span[f32], 3]
+    origin: Annotated[Span[f32], 2]  # corner 0, in pixels
+    # The planes below are divided by w, and scaled so that w is 1 at the origin.
+    inverse_w: Annotated[Span[f32], 2]
+    coordinates: Annotated[
+        Span[f32], 12
+    ]  # for each unit: u's slopes, v's slopes, then u and v
+    weights: Annotated[Span[f32], 4]  # of corners 1 and 2
+    # As int16, for each channel: its value at corner 0, then what it gains towards corners 1 and 2.
+    colors: Annotated[Span[i32], 6]
     offset_colors: Annotated[Span[i32], 6]
-    padding: Annotated[Span[i32], 2]
 
 
 TRIANGLE_VECTORS = ctypes.sizeof(Triangle) // (4 * LANES)
@@ -53,8 +56,6 @@ def in_lanes(struct: type[Struct]) -> Any:
     """A struct like the given one, with lanes in place of each 32-bit number."""
 
     def widen(kind: Any) -> Any:
-        if issubclass(kind, Struct):
-            return in_lanes(kind)
         if issubclass(kind, ctypes.Array):
             return Annotated[Span[widen(kind._type_)], kind._length_]  # type: ignore[misc]
         return Floats if kind is ctypes.c_float else Ints

@@ -6,10 +6,9 @@ later opaque one covers are never shaded.
 
 from typing import Annotated
 
-from dreambox.jit import Span, Struct, f32, fill, i32, i64, kernel, reinterpret, scratch, u8, u16
-from dreambox.jit.lanes import Floats, Ints, bit_cast, bits, clamp, lowest_bit, select
-from dreambox.vdp.constants import Compare
-from dreambox.vdp.passes import SCISSORED, SUBPIXEL_BITS, Triangle
+from dreambox.jit import Span, Struct, f32, fill, i16, i32, i64, kernel, reinterpret, u16
+from dreambox.jit.lanes import Floats, Ints, bit_cast, bits, lowest_bit, maximum, merge, minimum, select
+from dreambox.vdp.passes import SCISSORED, Triangle
 from dreambox.vdp.state import PixelState, fails
 from dreambox.vdp.surface import (
     BLOCK,
@@ -25,18 +24,17 @@ from dreambox.vdp.surface import (
 
 MAX_FRAGMENTS = 4096
 REGION = 4 * BLOCK  # sixteen blocks are tested at once, as sixteen pixels are
-SURELY = 1 << 30  # an edge function changes by less than this across a tile
 
-
-class Fragment(Struct):
-    triangle: i32  # its offset in the pass's lists, in bytes
-    mask: u16
-    block: u8
-    opaque: u8
+# A fragment is one word: from the lowest bits, a mask of pixels, their block, whether they are opaque,
+# and where their triangle lies in the pass's lists.
+BLOCK_SHIFT, OPAQUE_SHIFT, TRIANGLE_SHIFT = 16, 31, 32
 
 
 class Fragments(Struct):
-    items: Annotated[Span[Fragment], MAX_FRAGMENTS]
+    # For each block of a region: the three edge functions, and the rise in depth, at its first pixel.
+    starts: Annotated[Span[Ints], 3]
+    rises: Annotated[Span[Floats], 1]
+    items: Annotated[Span[i64], MAX_FRAGMENTS]
     covered: Annotated[Span[u16], BLOCKS]
     count: i64
     tested: i64  # blocks, for the meter
@@ -46,104 +44,90 @@ class Fragments(Struct):
 
 
 @kernel
-def edge(triangle: Triangle, start: int, end: int, x: int, y: int) -> tuple[int, int, int]:
-    """A function that is not negative on the triangle's side: its value at a pixel, and its two slopes."""
-    across, down = triangle.y[end] - triangle.y[start], triangle.x[start] - triangle.x[end]
-    top_left = (across > 0) | ((across == 0) & (down > 0))
-    value = (
-        across * x
-        + down * y
-        + (top_left - 1 - across * triangle.x[start] - down * triangle.y[start] >> SUBPIXEL_BITS)
-    )
-    return min(max(value, -SURELY), SURELY), across, down
+def block_of(fragment: int) -> int:
+    return fragment >> BLOCK_SHIFT & BLOCKS - 1
 
 
 @kernel
-def over_block(function: tuple[int, int, int]) -> Ints:
-    return lane_x() * function[1] + lane_y() * function[2]
+def over_block(edge: Span[i32]) -> Ints:
+    return lane_x() * edge[0] + lane_y() * edge[1]
 
 
 @kernel
-def over_region(function: tuple[int, int, int], steps: Ints, x: int, y: int, corners: Span[Ints]) -> Ints:
+def over_region(edge: Span[i32], steps: Ints, x: int, y: int, starts: Span[Ints]) -> Ints:
     """Stores the function at each block's first pixel. Returns its highest value in each block."""
-    value, across, down = function
-    corners[0] = (steps << 2) + (value + across * x + down * y)
-    return corners[0] + (BLOCK - 1) * (max(across, 0) + max(down, 0))
+    starts[0] = (steps << 2) + (edge[0] * x + edge[1] * y + edge[2])
+    return starts[0] + (BLOCK - 1) * (max(edge[0], 0) + max(edge[1], 0))
 
 
 @kernel
-def first_blocks(across: int, down: int) -> int:
-    """A region's bits for this many columns and rows."""
-    return ((1 << min(across, 4)) - 1) * 0x1111 & (1 << 4 * min(down, 4)) - 1
+def outside_box(box: Span[i16], x: Ints, y: Ints) -> Ints:
+    """Negative where it is."""
+    return (x - box[0]) | (y - box[1]) | (box[2] - x) | (box[3] - y)
+
+
+@kernel
+def rasterize_region(
+    fragments: Fragments,
+    tile: Tile,
+    triangle: Triangle,
+    entry: int,
+    state: PixelState,
+    x: int,
+    y: int,
+    candidates: int,
+) -> None:
+    edges, starts = triangle.edges, fragments.starts
+    steps_a, steps_b, steps_c = over_block(edges), over_block(edges[3:]), over_block(edges[6:])
+    highest = over_region(edges, steps_a, x, y, starts) | over_region(edges[3:], steps_b, x, y, starts[1:])
+    candidates &= ~bits(highest | over_region(edges[6:], steps_c, x, y, starts[2:]) < 0)
+    rises = Floats(lane_x()) * triangle.depth[0] + Floats(lane_y()) * triangle.depth[1]
+    across, down = Floats(x) - triangle.origin[0], Floats(y) - triangle.origin[1]
+    fragments.rises[0] = rises * BLOCK + (across * triangle.depth[0] + down * triangle.depth[1])
+    first_block, count = (y % TILE_HEIGHT >> 2) * BLOCKS_ACROSS + (x % TILE_WIDTH >> 2), fragments.count
+    start, rise = reinterpret(starts, i32), reinterpret(fragments.rises, f32)
+    while candidates:
+        i = lowest_bit(candidates)
+        candidates &= candidates - 1
+        block = first_block + (i >> 2) * BLOCKS_ACROSS + (i & 3)
+        outside = (steps_a + start[i]) | (steps_b + start[16 + i]) | (steps_c + start[32 + i])
+        if triangle.key & SCISSORED:
+            box = reinterpret(triangle.box, i16)
+            outside |= outside_box(box, lane_x() + (x + (i & 3) * BLOCK), lane_y() + (y + (i & 12)))
+        if state.uses_depth:
+            depth = maximum(bit_cast(Ints, minimum(rises + rise[i] + triangle.depth[2], 1.0)), 0)
+            stored = tile.depths[block]
+            outside = select(fails(state.depth_test, depth, stored), -1, outside)
+            if state.depth_write:
+                merge(tile.depths, block, outside >= 0, depth)
+        mask = bits(outside < 0) ^ 0xFFFF
+        fragments.items[count] = entry | block << BLOCK_SHIFT | mask
+        count += mask != 0
+    fragments.count = count
 
 
 @kernel
 def rasterize(fragments: Fragments, tile: Tile, triangle: Triangle, offset: int, state: PixelState) -> None:
     """Appends at most BLOCKS fragments."""
-    box, tile_x, tile_y = triangle.box, fragments.left, fragments.top
-    left, top = max(box.left, tile_x) & -BLOCK, max(box.top, tile_y) & -BLOCK
-    width = min(box.right, tile_x + TILE_WIDTH - 1) + BLOCK - left
-    height = min(box.bottom, tile_y + TILE_HEIGHT - 1) + BLOCK - top
-    a, b, c = (
-        edge(triangle, 0, 1, left, top),
-        edge(triangle, 1, 2, left, top),
-        edge(triangle, 2, 0, left, top),
-    )
-    steps_a, steps_b, steps_c = over_block(a), over_block(b), over_block(c)
-    uses_depth = state.depth_write or state.depth_func != Compare.ALWAYS
-    if uses_depth:
+    box, tile_x, tile_y = reinterpret(triangle.box, i16), fragments.left, fragments.top
+    left, y = max(box[0], tile_x) & -BLOCK, max(box[1], tile_y) & -BLOCK
+    right, bottom = min(box[2], tile_x + TILE_WIDTH - 1), min(box[3], tile_y + TILE_HEIGHT - 1)
+    if state.uses_depth:
         settle_depths(tile)
-    rises = Floats(lane_x()) * triangle.depth[1] + Floats(lane_y()) * triangle.depth[2]
-    corners, depths = scratch(Ints, 3), scratch(Floats, 1)
-    starts, count = reinterpret(corners, i32), fragments.count
-    for y in range(0, height & -BLOCK, REGION):
-        for x in range(0, width & -BLOCK, REGION):
-            highest = over_region(a, steps_a, x, y, corners) | over_region(b, steps_b, x, y, corners[1:])
-            highest |= over_region(c, steps_c, x, y, corners[2:])
-            candidates = bits(highest >= 0) & first_blocks((width - x) >> 2, (height - y) >> 2)
-            across = Floats(lane_x() * BLOCK + (left + x)) - triangle.origin[0]
-            down = Floats(lane_y() * BLOCK + (top + y)) - triangle.origin[1]
-            depths[0] = across * triangle.depth[1] + down * triangle.depth[2]
-            first_block = (top + y - tile_y >> 2) * BLOCKS_ACROSS + (left + x - tile_x >> 2)
-            while candidates:
-                i = lowest_bit(candidates)
-                candidates &= candidates - 1
-                block = first_block + (i >> 2) * BLOCKS_ACROSS + (i & 3)
-                inside = (steps_a + starts[i]) | (steps_b + starts[16 + i]) | (steps_c + starts[32 + i])
-                if triangle.key & SCISSORED:
-                    pixel_x, pixel_y = (
-                        lane_x() + (left + x + (i & 3) * BLOCK),
-                        lane_y() + (top + y + (i & 12)),
-                    )
-                    inside |= (
-                        (pixel_x - box.left)
-                        | (box.right - pixel_x)
-                        | (pixel_y - box.top)
-                        | (box.bottom - pixel_y)
-                    )
-                if uses_depth:
-                    depth = bit_cast(
-                        Ints, clamp(rises + reinterpret(depths, f32)[i] + triangle.depth[0], 0.0, 1.0)
-                    )
-                    stored = tile.depths[block]
-                    inside = select(fails(state.depth_test, depth, stored), -1, inside)
-                    if state.depth_write:
-                        tile.depths[block] = select(inside < 0, stored, depth)
-                fragment, mask = fragments.items[count], bits(inside < 0) ^ 0xFFFF
-                fragment.triangle, fragment.mask, fragment.block, fragment.opaque = (
-                    offset,
-                    mask,
-                    block,
-                    state.opaque,
-                )
-                count += mask != 0
-    fragments.count = count
-    fragments.tested += width * height >> 4
+    entry, x = offset << TRIANGLE_SHIFT | state.opaque << OPAQUE_SHIFT, left
     fragments.any_opaque |= state.opaque
+    while y <= bottom:
+        columns, rows = min(right - x >> 2, 3), min(bottom - y >> 2, 3)
+        in_box = ((2 << columns) - 1) * 0x1111 & (16 << 4 * rows) - 1
+        rasterize_region(fragments, tile, triangle, entry, state, x, y, in_box)
+        fragments.tested += (columns + 1) * (rows + 1)
+        x += REGION
+        y += REGION & -(x > right)
+        x = left if x > right else x
 
 
 @kernel
-def drop_hidden(fragments: Fragments) -> Span[Fragment]:
+def drop_hidden(fragments: Fragments) -> Span[i64]:
     """What is left of the queue once each opaque fragment has hidden those before it."""
     items, covered, end = fragments.items, fragments.covered, fragments.count
     if not fragments.any_opaque:
@@ -152,9 +136,8 @@ def drop_hidden(fragments: Fragments) -> Span[Fragment]:
     start = end
     for index in range(end - 1, -1, -1):
         fragment = items[index]
-        mask, block, hidden = fragment.mask, fragment.block, covered[fragment.block]
-        covered[block] = hidden | mask & -fragment.opaque
-        items[start - 1] = fragment
-        items[start - 1].mask = mask & ~hidden
-        start -= mask & ~hidden != 0
+        hidden = covered[block_of(fragment)]
+        covered[block_of(fragment)] = hidden | fragment & -(fragment >> OPAQUE_SHIFT & 1)
+        items[start - 1] = fragment & ~hidden
+        start -= fragment & ~hidden & 0xFFFF != 0
     return items[start:end]

@@ -25,7 +25,7 @@ from dreambox.vdp.state import Unit, image_at
 def position(coordinate: Floats, wrap: int, scale: float, bias: float) -> Ints:
     """Subtexels from the border. Any coordinate, even NaN, lands inside the level."""
     if wrap == Wrap.REPEAT:
-        return Ints(maximum((coordinate - floor(coordinate)) * scale + bias, 0.0))
+        return Ints(maximum((coordinate - floor(coordinate)) * scale + bias, 1.0))
     if wrap == Wrap.MIRROR:
         coordinate = abs(coordinate - nearest(coordinate * 0.5) * 2)
     return Ints(clamp(coordinate * scale + bias, SUBTEXELS, scale))

@@ -18,7 +18,7 @@ from dreambox.jit.lanes import (
     nearest,
     select,
 )
-from dreambox.vdp.color import ONE
+from dreambox.vdp.color import ONE, WHOLE
 from dreambox.vdp.constants import Winding
 from dreambox.vdp.passes import (
     OFFSET,
@@ -39,8 +39,10 @@ from dreambox.vu.instructions import COL, OCOL, TEX
 from dreambox.vu.interpreter import Row
 
 SUBPIXELS = 1 << SUBPIXEL_BITS
-GUARD_BAND = 8192  # pixels either way; the clipper cuts what goes further
-FURTHEST = 12000 * SUBPIXELS  # room for the clipper's rounding; edge functions still fit 32 bits in a tile
+# The clipper cuts what goes further than this past the scissor. With room for its rounding, the band around
+# any target then holds under 2**23 pixels, which keeps edge functions within 32 bits.
+GUARD_BAND = 640
+FURTHEST = GUARD_BAND + 32
 TILE_WIDTH_BITS, TILE_HEIGHT_BITS = TILE_WIDTH.bit_length() - 1, TILE_HEIGHT.bit_length() - 1
 
 if TYPE_CHECKING:
@@ -72,16 +74,21 @@ def component(corners: Corners, index: int) -> Three:
 
 
 @kernel
-def snap(value: Floats, inverse_w: Floats, middle: float, half_size: float) -> Ints:
-    subpixels = value * inverse_w * (half_size * SUBPIXELS) + (middle - 0.5) * SUBPIXELS
-    return Ints(nearest(clamp(subpixels, -FURTHEST, FURTHEST)))
+def snap(value: Floats, middle: float, half_size: float, first: int, last: int) -> Ints:
+    """Subpixels from the centre of pixel 0."""
+    subpixels = value * (half_size * SUBPIXELS) + (middle - 0.5) * SUBPIXELS
+    return Ints(nearest(clamp(subpixels, (first - FURTHEST) * SUBPIXELS, (last + FURTHEST) * SUBPIXELS)))
 
 
 @kernel
-def project(values: Three, inverse_w: Three, middle: float, half_size: float) -> Snapped:
-    first = snap(values[0], inverse_w[0], middle, half_size)
-    second = snap(values[1], inverse_w[1], middle, half_size)
-    return first, second, snap(values[2], inverse_w[2], middle, half_size)
+def project(
+    values: Three, inverse_w: Three, middle: float, half_size: float, first: int, last: int
+) -> Snapped:
+    return (
+        snap(values[0] * inverse_w[0], middle, half_size, first, last),
+        snap(values[1] * inverse_w[1], middle, half_size, first, last),
+        snap(values[2] * inverse_w[2], middle, half_size, first, last),
+    )
 
 
 @kernel
@@ -117,12 +124,13 @@ def pixel_range(snapped: Snapped, low: int, high: int) -> tuple[Ints, Ints, Mask
 
 
 @kernel
-def set_corners(to: Span[Ints], snapped: Snapped, clockwise: Mask) -> None:
-    to[0], to[1], to[2] = (
-        snapped[0],
-        select(clockwise, snapped[2], snapped[1]),
-        select(clockwise, snapped[1], snapped[2]),
-    )
+def set_edge(to: Span[Ints], x: Snapped, y: Snapped, start: int, end: int, clockwise: Mask) -> None:
+    across, down = y[end] - y[start], x[start] - x[end]
+    across, down = select(clockwise, -across, across), select(clockwise, -down, down)
+    bias = select((across > 0) | ((across == 0) & (down > 0)), 0, Ints(1))  # the top-left rule
+    within_pixel = across * (x[start] & SUBPIXELS - 1) + down * (y[start] & SUBPIXELS - 1)
+    whole_pixels = across * (x[start] >> SUBPIXEL_BITS) + down * (y[start] >> SUBPIXEL_BITS)
+    to[0], to[1], to[2] = across, down, (-within_pixel - bias >> SUBPIXEL_BITS) - whole_pixels
 
 
 @kernel
@@ -156,6 +164,12 @@ def set_colors(to: Span[Ints], corners: Corners, output: int, usual: int, live: 
 
 
 @kernel
+def set_slopes(to: Span[Floats], values: Three, weights: tuple[Floats, Floats, Floats, Floats]) -> None:
+    rise1, rise2 = values[1] - values[0], values[2] - values[0]
+    to[0], to[1] = rise1 * weights[0] + rise2 * weights[2], rise1 * weights[1] + rise2 * weights[3]
+
+
+@kernel
 def set_planes(lanes: TriangleLanes, corners: Corners, x: Snapped, y: Snapped, area: Floats) -> None:
     scale = SUBPIXELS / area
     # The slopes of each corner's weight on the screen.
@@ -163,16 +177,18 @@ def set_planes(lanes: TriangleLanes, corners: Corners, x: Snapped, y: Snapped, a
     x2, y2 = Floats(y[0] - y[1]) * scale, Floats(x[1] - x[0]) * scale
     lanes.origin[0], lanes.origin[1] = Floats(x[0]) * (1 / SUBPIXELS), Floats(y[0]) * (1 / SUBPIXELS)
     z, w = component(corners, 2), component(corners, 3)
-    depth = z[0] / w[0]
-    rise1, rise2 = z[1] / w[1] - depth, z[2] / w[2] - depth
-    lanes.depth[0], lanes.depth[1], lanes.depth[2] = depth, rise1 * x1 + rise2 * x2, rise1 * y1 + rise2 * y2
+    lanes.depth[2] = z[0] / w[0]
+    set_slopes(lanes.depth, (lanes.depth[2], z[1] / w[1], z[2] / w[2]), (x1, y1, x2, y2))
     near1, near2 = w[0] / w[1], w[0] / w[2]
-    slopes = lanes.slopes
-    slopes[0], slopes[1], slopes[2], slopes[3] = x1 * near1, y1 * near1, x2 * near2, y2 * near2
-    slopes[4], slopes[5] = (near1 - 1) * x1 + (near2 - 1) * x2, (near1 - 1) * y1 + (near2 - 1) * y2
+    lanes.inverse_w[0] = (near1 - 1) * x1 + (near2 - 1) * x2
+    lanes.inverse_w[1] = (near1 - 1) * y1 + (near2 - 1) * y2
+    slopes = x1 * near1, y1 * near1, x2 * near2, y2 * near2
     for i in range(4):
-        a, b, c = component(corners, 4 * TEX + i)
-        lanes.coordinates[3 * i], lanes.coordinates[3 * i + 1], lanes.coordinates[3 * i + 2] = a, b - a, c - a
+        lanes.weights[i] = slopes[i] * WHOLE
+    for i in range(4):
+        values, planes = component(corners, 4 * TEX + i), lanes.coordinates[6 * (i >> 1) :]
+        set_slopes(planes[2 * (i & 1) :], values, slopes)
+        planes[4 + (i & 1)] = values[0]
 
 
 @kernel
@@ -206,24 +222,30 @@ def set_up(
     """`live` has a bit for each lane to draw. Those lie inside the guard band, in front of the eye."""
     w = component(corners, 3)
     inverse_w = 1 / w[0], 1 / w[1], 1 / w[2]
-    left, top, width, height = state.viewport[0], state.viewport[1], state.viewport[2], state.viewport[3]
-    x = project(component(corners, 0), inverse_w, left + width / 2, width / 2)
-    y = project(component(corners, 1), inverse_w, top + height / 2, -height / 2)
+    viewport, scissor = state.viewport, state.scissor
+    half_width, half_height = viewport[2] / 2, viewport[3] / 2
+    x = project(
+        component(corners, 0), inverse_w, viewport[0] + half_width, half_width, scissor.left, scissor.right
+    )
+    y = project(
+        component(corners, 1), inverse_w, viewport[1] + half_height, -half_height, scissor.top, scissor.bottom
+    )
     if lines:
         x, y = widen_lines(x, y)
     area = doubled_area(x, y)
     live &= bits(area != 0)
     if state.culling and not lines:
         live &= bits(area < 0) if state.winding == Winding.CCW else bits(area > 0)
-    lanes = setup.lanes
-    box = lanes.box
-    box.left, box.right, cut_across = pixel_range(x, state.scissor.left, state.scissor.right)
-    box.top, box.bottom, cut_down = pixel_range(y, state.scissor.top, state.scissor.bottom)
-    live &= bits((box.left <= box.right) & (box.top <= box.bottom))
+    left, right, cut_across = pixel_range(x, scissor.left, scissor.right)
+    top, bottom, cut_down = pixel_range(y, scissor.top, scissor.bottom)
+    live &= bits((left <= right) & (top <= bottom))
     if not live:
         return
-    set_corners(lanes.x, x, area > 0)
-    set_corners(lanes.y, y, area > 0)
+    lanes = setup.lanes
+    lanes.box[0], lanes.box[1] = left | top << 16, right | bottom << 16
+    set_edge(lanes.edges, x, y, 0, 1, area > 0)
+    set_edge(lanes.edges[3:], x, y, 1, 2, area > 0)
+    set_edge(lanes.edges[6:], x, y, 2, 0, area > 0)
     set_planes(lanes, corners, x, y, area)
     flags = set_colors(lanes.colors, corners, COL, ONE, live, TINTED)
     flags |= set_colors(lanes.offset_colors, corners, OCOL, 0, live, OFFSET)
@@ -232,10 +254,5 @@ def set_up(
     if bits(cut_across | cut_down) & live:
         flags |= SCISSORED
     lanes.key = load(Ints, corners.keys, 0) | flags
-    first_x, last_x = box.left >> TILE_WIDTH_BITS, box.right >> TILE_WIDTH_BITS
-    append(
-        setup,
-        live,
-        reach_of(first_x, box.top >> TILE_HEIGHT_BITS, last_x, box.bottom >> TILE_HEIGHT_BITS),
-        out,
-    )
+    first_x, last_x = left >> TILE_WIDTH_BITS, right >> TILE_WIDTH_BITS
+    append(setup, live, reach_of(first_x, top >> TILE_HEIGHT_BITS, last_x, bottom >> TILE_HEIGHT_BITS), out)

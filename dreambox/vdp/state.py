@@ -37,6 +37,7 @@ class PixelState(Struct):
     depth_test: DepthTest
     depth_func: i32
     depth_write: i32
+    uses_depth: i32
     equation: i32
     source_factor: i32
     destination_factor: i32

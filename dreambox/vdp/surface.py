@@ -7,8 +7,9 @@ from dreambox.jit.lanes import Ints, Mask, Shorts, lane_numbers
 
 BLOCK = 4
 TILE_WIDTH, TILE_HEIGHT = 64, 32
-BLOCKS_ACROSS = TILE_WIDTH // BLOCK
-BLOCKS = BLOCKS_ACROSS * (TILE_HEIGHT // BLOCK)
+BLOCKS_ACROSS, BLOCKS_DOWN = TILE_WIDTH // BLOCK, TILE_HEIGHT // BLOCK
+BLOCKS_ACROSS_BITS = BLOCKS_ACROSS.bit_length() - 1
+BLOCKS = BLOCKS_ACROSS * BLOCKS_DOWN
 COLOR, DEPTH = 0, 1
 
 
@@ -45,8 +46,15 @@ def lane_y() -> Ints:
 
 @kernel
 def lanes_of(mask: int) -> Mask:
-    """The reverse of `bits`."""
-    return Shorts(mask) & (Shorts(1) << Shorts(lane_numbers())) != 0
+    """The reverse of `bits`, for choosing among shorts."""
+    each_bit = Shorts(1) << Shorts(lane_numbers())
+    return Shorts(mask) & each_bit == each_bit
+
+
+@kernel
+def wide_lanes_of(mask: int) -> Mask:
+    """The same, for 32-bit lanes."""
+    return Ints(mask) << 31 - lane_numbers() < 0
 
 
 @kernel

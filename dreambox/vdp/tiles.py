@@ -4,8 +4,6 @@ There are no bins. A tile tests sixteen reaches at once, first of chunks and the
 costs about what filling bins would and needs no memory that could run out.
 """
 
-from typing import Annotated
-
 from dreambox.jit import (
     Span,
     Struct,
@@ -24,27 +22,31 @@ from dreambox.jit.lanes import LANES, Ints, bits, load, lowest_bit
 from dreambox.vdp.blender import blend
 from dreambox.vdp.combiner import combined_color
 from dreambox.vdp.constants import TEXTURE_UNITS
-from dreambox.vdp.interpolator import interpolate
+from dreambox.vdp.interpolator import SLOTS, Slots, interpolate, place_slots
+from dreambox.vdp.mipmaps import choose_levels
 from dreambox.vdp.passes import FLAGS, GUARD_BITS, OFFSET, TINTED, Meter, Pass, Triangle, charge, reach_of
-from dreambox.vdp.rasterizer import MAX_FRAGMENTS, Fragments, drop_hidden, rasterize
+from dreambox.vdp.rasterizer import MAX_FRAGMENTS, TRIANGLE_SHIFT, Fragments, drop_hidden, rasterize
 from dreambox.vdp.sampler import sample
 from dreambox.vdp.slots import Slot
 from dreambox.vdp.state import PixelState, image_at
 from dreambox.vdp.surface import BLOCKS, TILE_HEIGHT, TILE_WIDTH, Tile, settle_pixels
 
-SLOTS = 32
 SHARED_KEY = ~FLAGS | TINTED | OFFSET  # what the slots of one list have in common
 
 
 class TileSpace(Struct):
-    slots: Annotated[Span[Slot], SLOTS]
-    last_slots: Annotated[Span[u8], BLOCKS]
+    slots: Slots
     fragments: Fragments
 
 
 @kernel
 def state_of(drawn: Pass, key: int) -> PixelState:
     return reinterpret(drawn.arena[key & ~FLAGS :], PixelState)[0]
+
+
+@kernel
+def triangle_of(lists: Span[u8], fragment: int) -> Triangle:
+    return reinterpret(lists[fragment >> TRIANGLE_SHIFT :], Triangle)[0]
 
 
 @stage
@@ -61,22 +63,26 @@ def finish_slots(slots: Span[Slot], tile: Tile, state: PixelState, key: int) -> 
 def shade(space: TileSpace, drawn: Pass, tile: Tile) -> bool:
     """Empties the queue of fragments. Returns whether to go on."""
     queue, lists = space.fragments, reinterpret(drawn.lists, u8)
-    fragments, left, top = drop_hidden(queue), queue.left, queue.top
+    slots, fragments = space.slots, drop_hidden(queue)
     if len(fragments):
         settle_pixels(tile)
-    index = 0
-    while index < len(fragments):
-        key = reinterpret(lists[fragments[index].triangle :], Triangle)[0].key & SHARED_KEY
-        state, used = state_of(drawn, key), 0
-        while index < len(fragments) and used < SLOTS:
-            triangle = reinterpret(lists[fragments[index].triangle :], Triangle)[0]
-            if triangle.key & SHARED_KEY != key:
-                break
-            used = interpolate(
-                space.slots, used, space.last_slots, fragments[index], triangle, state, left, top
-            )
-            index += 1
-        finish_slots(space.slots[:used], tile, state, key)
+    while len(fragments):
+        key = triangle_of(lists, fragments[0]).key & SHARED_KEY
+        state, used, count = state_of(drawn, key), 0, LANES
+        while count == LANES and len(fragments) and used <= SLOTS - LANES:
+            if state.units[0].last_level | state.units[1].last_level:
+                choose_levels(queue, fragments, lists, state, slots.levels)
+            else:
+                fill(slots.levels, 0)
+            count, end = 0, min(len(fragments), LANES)
+            while count < end and triangle_of(lists, fragments[count]).key & SHARED_KEY == key:
+                fragment = fragments[count]
+                used = interpolate(
+                    slots, used, fragment, slots.levels[count], triangle_of(lists, fragment), state
+                )
+                count += 1
+            fragments = fragments[count:]
+        finish_slots(slots.items[:used], tile, state, key)
     work = queue.tested
     queue.count = queue.tested = queue.any_opaque = 0
     return charge(span_at(Meter, drawn.meter, 1)[0], work)
@@ -109,6 +115,7 @@ def draw_tile(space: TileSpace, drawn: Pass, x: int, y: int) -> bool:
     surface, place = image_at(drawn.target).surface, reach_of(x, y, x, y)
     tile = surface.tiles[y * surface.tiles_across + x]
     space.fragments.left, space.fragments.top = x * TILE_WIDTH, y * TILE_HEIGHT
+    place_slots(space.slots, x * TILE_WIDTH, y * TILE_HEIGHT)
     for first in range(0, drawn.chunk_count, LANES):
         found = reaching(drawn.reaches, first, drawn.chunk_count, place)
         while found:
@@ -121,7 +128,7 @@ def draw_tile(space: TileSpace, drawn: Pass, x: int, y: int) -> bool:
 @entry
 def draw_tiles(drawn: Pass, index: int, space: TileSpace) -> int:
     space.fragments.count = space.fragments.tested = space.fragments.any_opaque = 0
-    fill(space.last_slots, 0)
+    fill(space.slots.last_taken, 0)
     left, top, right, bottom = 127, 127, -1, -1
     for chunk in range(drawn.chunk_count):
         reach = drawn.reaches[chunk]

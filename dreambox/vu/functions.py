@@ -41,9 +41,10 @@ ARC_TANGENT = tuple((-1) ** n / (2 * n + 1) for n in range(7, -1, -1))
 
 @kernel
 def polynomial(x: Floats, coefficients: tuple[float, ...]) -> Floats:
-    result = Floats(coefficients[0])
-    for i in range(1, len(coefficients)):
-        result = result * x + coefficients[i]
+    """An even number of them, taken in pairs: half as many steps must then wait for each other."""
+    square, result = x * x, x * coefficients[0] + coefficients[1]
+    for i in range(2, len(coefficients), 2):
+        result = result * square + (x * coefficients[i] + coefficients[i + 1])
     return result
 
 

@@ -18,6 +18,11 @@ PAIRS = ((LanesType, LanesType), (LanesType, types.Number), (types.Number, Lanes
 REGISTER_BITS = 128  # every CPU shuffles cheaply within this many bits
 
 
+class VolatileLoad(ir.LoadInstr):  # type: ignore[misc]
+    def descr(self, text: list[str]) -> None:
+        text.append(f"load volatile {self.type}, ptr {self.operands[0].get_reference()}, align 1\n")
+
+
 def shuffle(site: Site, a: Any, b: Any, order: Iterable[int]) -> Any:
     indices = list(order)
     return site.builder.shuffle_vector(a, b, ir.VectorType(I32, len(indices))(indices))
@@ -172,9 +177,17 @@ def _select(_: Any, *choices: Any) -> Meaning | None:
 
 @builtin(lanes.bits)
 def _bits(_: Any) -> Meaning:
-    return Meaning(
-        INT, (MASK,), lambda site, mask: site.builder.zext(site.builder.bitcast(mask, ir.IntType(LANES)), I64)
-    )
+    def emit(site: Site, mask: Any) -> Any:
+        builder = site.builder
+        if not target.has_feature("avx2") or target.has_feature("avx512f"):
+            return builder.zext(builder.bitcast(mask, ir.IntType(LANES)), I64)
+        # LLVM would first pack the halves together, in five dependent steps.
+        signs = builder.bitcast(builder.sext(mask, INTS.llvm), FLOATS.llvm)
+        halves = (shuffle(site, signs, signs, range(first, first + 8)) for first in (0, 8))
+        low, high = (builder.zext(site.call("llvm.x86.avx.movmsk.ps.256", I32, half), I64) for half in halves)
+        return builder.add(low, builder.shl(high, I64(8)))
+
+    return Meaning(INT, (MASK,), emit)
 
 
 @builtin(lanes.lowest_bit)
@@ -228,6 +241,18 @@ def _store(to: SpanType, _: Any, kind: LanesType) -> Meaning:
         (to, INT, kind),
         lambda site, span, at, value: write(site, reach(site, to, span, at, size_in_bytes(kind)), value),
     )
+
+
+@builtin(lanes.merge)
+def _merge(to: SpanType, _index: Any, _mask: Any, kind: LanesType) -> Meaning:
+    def emit(site: Site, span: Any, at: Any, mask: Any, value: Any) -> None:
+        pointer = reach(site, to, span, at, size_in_bytes(kind))
+        # As a plain load, LLVM would make this a masked store, which takes 40 cycles on some AMD cores.
+        old = VolatileLoad(site.builder.block, site.builder.bitcast(pointer, kind.llvm.as_pointer()))
+        site.builder._insert(old)
+        write(site, pointer, site.builder.select(mask, value, old))
+
+    return Meaning(types.none, (to, INT, MASK, kind), emit)
 
 
 def transpose(site: Site, rows: list[Any]) -> list[Any]:
