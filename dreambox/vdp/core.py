@@ -2,7 +2,7 @@
 
 import ctypes
 import weakref
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -52,6 +52,14 @@ class Stats(NamedTuple):
     vu_cycles: int
 
 
+class Observer(Protocol):
+    """Hears of the calls that `Registers.listener` cannot, since they never reach the front end."""
+
+    def allocated(self, texture: Texture) -> None: ...
+    def released(self, texture: Texture) -> None: ...
+    def answered(self, count: int) -> None: ...
+
+
 def _shut_down(registers: Registers, workers: Workers, *used_by_jobs: object) -> None:
     registers.stream.meter.halted.value = CANCELLED
     workers.stop()
@@ -63,6 +71,7 @@ class Core:
         if not 1 <= threads <= MAX_THREADS:
             raise VdpError(f"the number of threads is from 1 to {MAX_THREADS}, not {threads}")
         prepare(*ENTRIES)
+        self.observer: Observer | None = None
         self.memory = TextureMemory()
         self.screen = Texture(TextureFormat.RGBA8888, WIDTH, HEIGHT, mipmap=False, is_target=True)
         self._snapshot = Image(texels=span_of(allocate(ctypes.c_int32, TEXTURE_MEMORY // 8)))
@@ -93,10 +102,14 @@ class Core:
         texture = Texture(kind, width, height, mipmap, is_target)
         self.memory.add(texture)
         self.registers.handles_seen = self.memory.handles_seen
+        if self.observer:
+            self.observer.allocated(texture)
         return texture
 
     def release(self, texture: Texture) -> None:
         self.memory.remove(texture)
+        if self.observer:
+            self.observer.released(texture)
         self._retired.append(texture)
         self._retired_bytes += texture.host_bytes
         if self._retired_bytes > MAX_RETIRED_BYTES:
@@ -113,6 +126,8 @@ class Core:
         self.finish()
         result = self.registers.query_result
         count, result.value = result.value, 0
+        if self.observer:
+            self.observer.answered(count)
         return int(count)
 
     def end_frame(self) -> None:
