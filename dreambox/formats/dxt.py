@@ -40,7 +40,7 @@ def _encode_strip(rgba: Rgba, dxt3: bool) -> bytes:
 
 def _color_blocks(colors: NDArray[Any], seen: NDArray[Any], cut_out: bool) -> NDArray[Any]:
     """DXT1 gives up a colour for transparency in a block whose first end is not the greater."""
-    holed = ~seen.all(axis=1) & cut_out
+    holed = np.asarray(~seen.all(axis=1) & cut_out)
     low, high = np.sort([np.frombuffer(RGB565.encode(end), "<u2") for end in _ends(colors, seen)], axis=0)
     blocks = np.empty(len(colors), _COLOR_BLOCK)
     blocks["first"], blocks["second"] = np.where(holed, low, high), np.where(holed, high, low)

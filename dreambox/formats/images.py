@@ -123,7 +123,7 @@ def _pillow_errors(failure: str) -> Iterator[None]:
 
 def _frames(image: "Image", delays: list[float]) -> Iterator[Rgba]:
     """Also lists each frame's milliseconds."""
-    from PIL import ImageOps, ImageSequence
+    from PIL import ExifTags, ImageOps, ImageSequence
 
     frames = [image] if image.format in _FIRST_FRAME_ONLY else ImageSequence.Iterator(image)
     for index, frame in enumerate(frames):
@@ -132,13 +132,14 @@ def _frames(image: "Image", delays: list[float]) -> Iterator[Rgba]:
         ):  # an APNG's picture for viewers that do not animate
             continue
         check_size(*frame.size, len(delays) + 1)
-        yield _to_rgba(ImageOps.exif_transpose(frame))
+        turned = frame.getexif().get(ExifTags.Base.Orientation, 1) != 1
+        yield _to_rgba(ImageOps.exif_transpose(frame) if turned else frame)
         delays.append(frame.info.get("duration", 0))
 
 
 def _to_rgba(image: "Image") -> Rgba:
     if not image.mode.startswith(("I", "F")):
-        return np.asarray(image.convert("RGBA"))
+        return np.asarray(image if image.mode == "RGBA" else image.convert("RGBA"))
     # Pillow would clip deep greys to 255, not scale them.
     values = np.asarray(image)
     grey = np.nan_to_num(values.astype(np.float32), copy=False)

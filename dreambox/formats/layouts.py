@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Rgba = NDArray[np.uint8]  # its last axis is red, green, blue, alpha
+_CHUNK = 1 << 16  # pixels repacked at a time, to bound memory
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,10 @@ class Layout:
         return words.tobytes()
 
     def repack(self, data: bytes, target: "Layout") -> bytes:
-        return data if self == target else target.encode(self.decode(data))
+        if self == target:
+            return data
+        step = _CHUNK * self.size
+        return b"".join(target.encode(self.decode(data[at : at + step])) for at in range(0, len(data), step))
 
     @cached_property
     def _colors(self) -> NDArray[np.uint32]:

@@ -34,7 +34,8 @@ def check_size(width: int, height: int, frames: int = 1, levels: int = 1) -> Non
         raise FormatError(
             f"it has {width * height * frames:,} pixels in all, and the limit is {MAX_PIXELS:,}"
         )
-    if not 1 <= levels <= (most := full_levels(width, height)):
+    most = full_levels(width, height)
+    if not 1 <= levels <= most:
         raise FormatError(f"it has {levels:,} mip levels, and {width}x{height} can have 1 to {most}")
 
 

@@ -241,6 +241,7 @@ BAD = {
     "pixels in all": vbm(b"", width=4096, height=4096, frames=3),
     "0 frames": vbm(b"", frames=0),
     "3 mip levels": vbm(b"", mips=2),
+    "0 mip levels": vbm(b"", mips=-1),
     "rate is -1": vbm(bytes(8), frames=2, fps=-1),
     "flags are 0x07": patched(BUNDLE_16, 4, b"\7"),
     "cut short: diff 2": BUNDLE_16[:-1],
