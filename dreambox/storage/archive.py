@@ -1,6 +1,7 @@
 """A cart in a zip file, made by `dreambox pack` or by hand."""
 
 import io
+import mmap
 import shutil
 import stat
 import tempfile
@@ -10,6 +11,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import IO, cast
 
 from dreambox.storage.errors import Errno, FileError, host_errors
 from dreambox.storage.file import File
@@ -18,7 +20,7 @@ from dreambox.storage.volume import MAX_DEPTH, MAX_PATH, Entry, Node, Volume, is
 MAX_INDEX = 16 << 20
 MAX_RATIO = 100  # of unpacked to packed size, once past ANY_RATIO_BYTES
 ANY_RATIO_BYTES = 256 << 20
-_IN_MEMORY = 8 << 20  # a larger file is unpacked to the temporary folder
+_IN_MEMORY = 4 << 20  # a larger file is unpacked, once, to the temporary folder
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
 
 
@@ -46,6 +48,7 @@ class _Branch:
 class ZipVolume(Volume):
     def __init__(self, path: Path) -> None:
         super().__init__(str(path), _Branch())
+        self._unpacked: dict[Node, IO[bytes]] = {}
         with ExitStack() as opened, self._zip_errors("as a zip file"):
             stream = opened.enter_context(_BoundedReader(io.FileIO(path)))
             self._zip = opened.enter_context(zipfile.ZipFile(stream))
@@ -102,16 +105,30 @@ class ZipVolume(Volume):
 
     def _open(self, node: Node, path: str) -> File:
         # Unpacked at once: that checks the CRC, and games seek back and forth.
-        with ExitStack() as opened, self._member(node.source) as member:
-            unpacked = opened.enter_context(tempfile.SpooledTemporaryFile(_IN_MEMORY))
-            shutil.copyfileobj(member, unpacked)
-            if unpacked.tell() != node.entry.size:
+        size = node.entry.size
+        if size <= _IN_MEMORY:
+            return File(path, self._unpack(node.source, io.BytesIO()), size)
+        if node not in self._unpacked:
+            with ExitStack() as opened:
+                self._unpacked[node] = self._unpack(
+                    node.source, opened.enter_context(tempfile.TemporaryFile())
+                )
+                self._opened.push(opened.pop_all())
+        # A map has a position of its own, so all who open the file share one copy.
+        return File(
+            path, cast(IO[bytes], mmap.mmap(self._unpacked[node].fileno(), 0, access=mmap.ACCESS_READ)), size
+        )
+
+    def _unpack(self, info: zipfile.ZipInfo, target: IO[bytes]) -> IO[bytes]:
+        with self._member(info) as member:
+            shutil.copyfileobj(member, target)
+            if target.tell() != info.file_size:
                 raise zipfile.BadZipFile("it is shorter than the index says")
-            opened.pop_all()
-        return File(path, unpacked, node.entry.size)
+            target.flush()
+        return target
 
     @contextmanager
-    def _member(self, info: zipfile.ZipInfo) -> Iterator[io.BufferedIOBase]:
+    def _member(self, info: zipfile.ZipInfo) -> Iterator[IO[bytes]]:
         with self._zip_errors(f"at {info.filename!r}"):
             if info.flag_bits & _ENCRYPTED:
                 raise zipfile.BadZipFile("it needs a password")
@@ -119,7 +136,6 @@ class ZipVolume(Volume):
             if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
                 raise zipfile.BadZipFile("it is compressed, but not with Deflate")
             with self._zip.open(info) as member:
-                assert isinstance(member, io.BufferedIOBase)
                 yield member
 
     @contextmanager

@@ -46,7 +46,7 @@ class Icon:
         small = image.convert("RGB").resize((16, 16)).quantize(16)
         channels = bytes(small.getpalette() or ()).ljust(48, b"\0")[:48]
         colors = [r >> 3 << 11 | g >> 2 << 5 | b >> 3 for r, g, b in struct.iter_unpack("3B", channels)]
-        # The left pixel in the high nibble is a guess: the original stores icons, but never draws them.
+        # The left pixel in the high nibble is a guess, not checked against the original.
         return cls(small.tobytes("raw", "P;4"), struct.pack("<16H", *colors))
 
 

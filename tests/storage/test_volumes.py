@@ -238,6 +238,16 @@ def test_bad_zip_names_are_refused(tmp_path, name, message):
         open_volume(as_zip(tmp_path, {name: b""}))
 
 
+def test_a_large_zipped_file_can_be_open_many_times(tmp_path):
+    with open_volume(as_zip(tmp_path, {"a": b"start" + bytes(5 << 20) + b"end"})) as volume:
+        first, second = volume.open("a"), volume.open("a")
+        first.seek(-3, os.SEEK_END)
+        assert (second.read(5), first.read()) == (b"start", b"end")
+        first.close()
+        assert (second.read(1), volume.read_bytes("a")[-4:]) == (b"\0", b"\0end")
+        second.close()
+
+
 def claiming(path, size):
     data = bytearray(path.read_bytes())
     struct.pack_into("<I", data, data.index(b"PK\1\2") + 24, size)
