@@ -13,15 +13,18 @@ from dreambox.jit.lanes import (
     Mask,
     Shorts,
     bits,
+    clamp,
     gather,
     lane_numbers,
     load,
     lowest_bit,
+    select,
     store,
 )
 from dreambox.vdp.passes import TriangleList
 from dreambox.vdp.setup import GUARD_BAND, Corners, Setup, component, set_up
 from dreambox.vdp.state import VertexState
+from dreambox.vu.instructions import COL
 from dreambox.vu.interpreter import BATCH, Row
 
 NEAREST_W = 1e-20
@@ -160,9 +163,8 @@ def clip_and_set_up(
         polygon, spare = clipper.polygons[:MAX_CORNERS], clipper.polygons[MAX_CORNERS:]
         count = 2 if lines else 3
         for corner in range(count):
-            (polygon[corner],) = gather(
-                Floats, 1, values[LANES * (corner << lines) + lane :], clipper.sources
-            )
+            (vertex,) = gather(Floats, 1, values[LANES * (corner << lines) + lane :], clipper.sources)
+            polygon[corner] = select(lane_numbers() < 4 * COL, vertex, clamp(vertex, 0.0, 1.0))
         for plane in range(0 if inside >> lane & 1 else SIDES + 1):
             count = clip_to_plane(clipper, plane, polygon[:count], not lines, spare)
             polygon, spare = spare, polygon

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from dreambox import vu
 from dreambox.vdp import front_end
@@ -31,7 +31,7 @@ from dreambox.vdp.core import Core, Stats
 from dreambox.vdp.images import upload_size
 from dreambox.vdp.textures import Texture
 from dreambox.vu.runner import BOOT_LAYOUT, BOOT_STRIDE
-from dreambox.vu.values import constant_bytes
+from dreambox.vu.values import Constant, constant_bytes
 
 Data = NDArray[Any] | bytes | bytearray | memoryview
 Rect = Sequence[int]
@@ -247,7 +247,7 @@ class Vdp:
     def upload_vu_program(self, program: vu.Program | bytes) -> None:
         self._call(Call.UPLOAD_VU_PROGRAM, bytes(vu.Program.of(program)))
 
-    def set_vu_cdata(self, slot: int, value: ArrayLike) -> None:
+    def set_vu_cdata(self, slot: int, value: Constant) -> None:
         """Four numbers; or a 4x4 matrix M for four slots, such that `mulm` gives M @ v."""
         self._call(Call.SET_VU_CDATA, constant_bytes(value), slot)
 

@@ -19,7 +19,7 @@ from dreambox.vu.instructions import (
 from dreambox.vu.interpreter import BATCH, PADDING, Bindings
 from dreambox.vu.program import Program, VuError
 from dreambox.vu.standalone import Unit, run_vertices
-from dreambox.vu.values import constant_bytes, floats
+from dreambox.vu.values import Constant, constant_bytes, floats
 
 MAX_VERTEX_BYTES = 1 << 29
 Layout = Mapping[int, tuple[int, VertexFormat]]
@@ -51,7 +51,7 @@ class Outputs:
 def run(
     program: Program | bytes,
     inputs: Mapping[int, ArrayLike] | None = None,
-    constants: Mapping[int, ArrayLike] | None = None,
+    constants: Mapping[int, Constant] | None = None,
     *,
     vertices: bytes | NDArray[Any] | None = None,
     layout: Layout = BOOT_LAYOUT,
@@ -100,7 +100,7 @@ def _check_slots(given: Any, kind: str, count: int) -> None:
             raise VuError(f"there is no {kind} slot {slot!r}: they are 0 to {count - 1}")
 
 
-def _bind_constants(bindings: Bindings, constants: Mapping[int, ArrayLike]) -> None:
+def _bind_constants(bindings: Bindings, constants: Mapping[int, Constant]) -> None:
     _check_slots(constants, "constant", CONSTANT_SLOTS)
     memory = memoryview(bindings.constants).cast("B")
     for slot, value in constants.items():

@@ -1,19 +1,26 @@
 """Vectors and matrices as users give them."""
 
+from typing import TYPE_CHECKING, TypeAlias
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from dreambox.vu.program import VuError
 
+if TYPE_CHECKING:
+    from pyglm import glm
 
-def floats(values: ArrayLike, what: str) -> NDArray[np.float32]:
+Constant: TypeAlias = "ArrayLike | glm.vec4 | glm.mat4"
+
+
+def floats(values: Constant, what: str) -> NDArray[np.float32]:
     try:
         return np.asarray(values, np.float32)
     except (TypeError, ValueError) as error:
         raise VuError(f"{what} must be a regular array of numbers: {error}") from None
 
 
-def constant_bytes(value: ArrayLike) -> bytes:
+def constant_bytes(value: Constant) -> bytes:
     """One slot from four numbers, or four slots from the columns of a 4x4 matrix."""
     array = floats(value, "a constant")
     if array.shape not in ((4,), (4, 4)):

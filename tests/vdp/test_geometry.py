@@ -35,6 +35,12 @@ def test_a_fan_with_far_corners_has_no_cracks(vdp):
     assert (hits(vdp) == 1).all()
 
 
+def test_colours_are_clamped_before_they_are_clipped(vdp):
+    vdp.upload_vu_program(vu.assemble("ld r0 0  st pos r0  ld r1 1  st col r1"))
+    rectangle(vdp, -3200, 0, 6400, 480, uv=CORNERS * 9)
+    assert abs(hits(vdp)[0] - 255 * (np.arange(640) + 3200.5) / 6400).max() < 1
+
+
 def test_edges_through_pixel_centres_follow_the_top_left_rule(vdp):
     rectangle(vdp, 10.5, 20.5, 3, 2)
     assert np.argwhere(hits(vdp)).tolist() == [[y, x] for y in (20, 21) for x in (10, 11, 12)]
