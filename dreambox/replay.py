@@ -7,7 +7,6 @@ with replay.boot("cart.dbx") as console:
 """
 
 import base64
-import hashlib
 import json
 import os
 import re
@@ -201,8 +200,7 @@ class Replay:
 
 
 def fingerprint(cart: Cart) -> str:
-    # Of the program alone: a cart's folder may well hold its own recordings.
-    return hashlib.sha256(cart.read_program()).hexdigest()[:16]
+    return cart.code_hash[:16]
 
 
 def _check_version(words: list[str]) -> None:

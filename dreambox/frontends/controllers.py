@@ -72,7 +72,15 @@ class Controllers:
             free = set(range(PORTS)) - {controller.port for controller in self._open.values()}
             if free and instance not in self._open and (handle := sdl2.SDL_GameControllerOpen(index)):
                 self._open[instance] = _Controller(handle, min(free))
-                self._controls.plug(min(free))
+                self._plug(handle, min(free))
+
+    def _plug(self, handle: Any, port: int) -> None:
+        """What is held already makes no event."""
+        self._controls.plug(port)
+        for button, name in enumerate(CONTROLLER_BUTTONS):
+            self._controls.push(port, name, sdl2.SDL_GameControllerGetButton(handle, button))
+        for axis in range(sdl2.SDL_CONTROLLER_AXIS_MAX):
+            self._move(port, axis, sdl2.SDL_GameControllerGetAxis(handle, axis))
 
     def _unplug(self, instance: int) -> None:
         controller = self._open.pop(instance)

@@ -1,5 +1,6 @@
 """Records a GIF as the frames come, so that memory does not grow with its length."""
 
+import math
 import queue
 import threading
 from pathlib import Path
@@ -16,6 +17,7 @@ from dreambox.frontends.pictures import Picture
 FRAMES_PER_PICTURE = 2
 _LONGEST_DELAY = 0xFFFF
 _BACKLOG = 8
+_PALETTE_SAMPLES = 6000
 _TRAILER = b";"
 
 
@@ -70,6 +72,16 @@ def _hundredths(frame: int) -> int:
     return round(frame * 100 / FRAME_RATE)
 
 
+def _with_palette(picture: Picture) -> Image.Image:
+    image = Image.fromarray(picture)
+    if image.getcolors():
+        return image.quantize()  # exact, since there are few enough
+    # Choosing colours from every pixel takes 0.1 s, and Pillow's quick octree shows bands in gradients.
+    step = math.isqrt(image.width * image.height // _PALETTE_SAMPLES) + 1
+    palette = Image.fromarray(picture[::step, ::step]).quantize(method=Image.Quantize.MAXCOVERAGE)
+    return image.quantize(palette=palette, dither=Image.Dither.NONE)
+
+
 def _write_picture(file: BinaryIO, picture: Picture, shown: Picture | None, delay: int) -> None:
     """Only the rectangle that differs from what is shown, with a palette of its own."""
     top, left, patch = 0, 0, picture
@@ -78,11 +90,7 @@ def _write_picture(file: BinaryIO, picture: Picture, shown: Picture | None, dela
         rows, columns = np.flatnonzero(changed.any(axis=1)), np.flatnonzero(changed.any(axis=0)) // 3
         top, left = int(rows[0]), int(columns[0])
         patch = picture[top : rows[-1] + 1, left : columns[-1] + 1]
-    image = Image.fromarray(patch)
-    # The median cut is exact where the colours fit, but too slow where they do not.
-    image = image.quantize(
-        method=Image.Quantize.MEDIANCUT if image.getcolors() else Image.Quantize.FASTOCTREE
-    )
+    image = _with_palette(patch)
     for remaining in range(delay, 0, -_LONGEST_DELAY):
         milliseconds = max(2, min(remaining, _LONGEST_DELAY)) * 10
         options = {"duration": milliseconds, "disposal": 1, "include_color_table": True}

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from dreambox import jit
 from dreambox.carts.bundled import bundled_carts
-from dreambox.frontends.main_loop import MainLoop
+from dreambox.frontends.main_loop import FAILED, MainLoop
 from dreambox.frontends.pictures import Picture, check_outputs, save_png
 from dreambox.game import Outcome
 from dreambox.quilt import packets
@@ -22,8 +22,6 @@ from dreambox.terminal import one_line
 if TYPE_CHECKING:
     from dreambox.frontends.viewer import Viewer
 
-FAILED = 1
-PROBE_PATIENCE = 3  # times the timeout: a probe loads everything, and ours may compile
 _DATA_SUFFIXES = (".dbx", ".wasm", ".iso")
 
 
@@ -119,7 +117,7 @@ class _Launcher:
 
         try:
             probe = replace(options.launch, difficulty=PROBE)
-            self._attend(HostedGame(command, probe, lambda _: None, options.timeout * PROBE_PATIENCE))
+            self._attend(HostedGame(command, probe, lambda _: None, options.timeout))
         except GameFailed as error:
             raise GameFailed(f"in the probe, {error}") from None
         if self.loop.is_leaving:

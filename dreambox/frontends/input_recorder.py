@@ -34,13 +34,14 @@ class InputRecorder:
         self._file = file
         self._frame = self._lines = self._size = 0
         self._full = False
+        self._console: Console | None = None
         self._pads: list[PadState | None] = [PadState(), *[None] * (PORTS - 1)]
         self._mouse = MouseState()
 
     def add(self, console: Console) -> None:
         if self._full:
             return
-        machine = console.machine
+        self._console, machine = console, console.machine
         changes = [
             *self._pad_changes([pad.upcoming for pad in machine.pads]),
             *self._mouse_changes(machine.mouse.upcoming),
@@ -57,7 +58,9 @@ class InputRecorder:
             self._frame = console.frame + 1
 
     def close(self) -> None:
-        self._file.write(f"{self._frame} end\n".encode())
+        # The last frame that we heard of may have been called off, or have crashed.
+        run = self._console.frame + bool(self._console.crash) if self._console else 0
+        self._file.write(f"{max(1, min(self._frame, run))} end\n".encode())
 
     def _pad_changes(self, pads: list[PadState | None]) -> Iterator[str]:
         for port, (old, new) in enumerate(zip(self._pads, pads, strict=True)):

@@ -2,7 +2,7 @@
 
 A Python cart inside one endless C call, such as `sum(range(10**18))`, holds the interpreter's lock, so no
 handler can run. Python's C-level handler still writes the signal's number to a pipe, and a native thread
-waits on that. Windows goes without: Ctrl-Break does this there.
+waits on that, and from then on feels for Python's pulse. Windows goes without: it has Ctrl-Break.
 """
 
 import contextlib
@@ -11,16 +11,19 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Callable, Iterator
+import time
+from collections.abc import Iterator
 
 from dreambox.jit import Struct, address_of, call_native, entry, scratch, u8
 
 PATIENCE_SECONDS = 3
+_PULSE_SECONDS = 0.5
 
 
 class _Watch(Struct):
     pipe: int
-    answered: int
+    pulse: int  # Python keeps setting this
+    ended: int
     read: int
     sleep: int
     exit: int
@@ -30,26 +33,23 @@ class _Watch(Struct):
 def _wait_for_signal(watch: _Watch) -> None:
     number = scratch(u8, 1)
     if call_native(watch.read, watch.pipe, address_of(number), 1) == 1:
-        call_native(watch.sleep, PATIENCE_SECONDS)
-        if not watch.answered:
-            call_native(watch.exit, 128 + number[0])
+        while not watch.ended:
+            watch.pulse = 0
+            for _ in range(PATIENCE_SECONDS):  # a further signal cuts short only one of these
+                call_native(watch.sleep, 1)
+            if not watch.pulse and not watch.ended:
+                call_native(watch.exit, 128 + number[0])
 
 
 ENTRIES = (_wait_for_signal,)
 
 
 @contextlib.contextmanager
-def last_resort() -> Iterator[Callable[[], None]]:
-    """It gives the function with which a signal handler shows that Python is alive."""
-    watch = _Watch()
-
-    def answer() -> None:
-        watch.answered = True
-
+def last_resort() -> Iterator[None]:
     if sys.platform == "win32":
-        yield answer
+        yield
         return
-    libc = ctypes.CDLL(None)
+    watch, libc = _Watch(), ctypes.CDLL(None)
     functions = libc.read, libc.sleep, libc._exit
     watch.read, watch.sleep, watch.exit = (ctypes.cast(f, ctypes.c_void_p).value or 0 for f in functions)
     watch.pipe, wakeup = os.pipe()
@@ -58,12 +58,18 @@ def last_resort() -> Iterator[Callable[[], None]]:
         _wait_for_signal(watch)
         os.close(watch.pipe)
 
+    def beat() -> None:
+        while not watch.ended:
+            watch.pulse = True
+            time.sleep(_PULSE_SECONDS)
+
     os.set_blocking(wakeup, False)
     previous = signal.set_wakeup_fd(wakeup)
-    threading.Thread(target=wait, name="last resort", daemon=True).start()
+    for job in (wait, beat):
+        threading.Thread(target=job, name="last resort", daemon=True).start()
     try:
-        yield answer
+        yield
     finally:
-        answer()
+        watch.ended = True
         signal.set_wakeup_fd(previous)
         os.close(wakeup)

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable
 from typing import Self
 
+FAILED = 1
 SIGNALS = (signal.SIGINT, signal.SIGTERM)
 TICK_SECONDS = 0.008
 IDLE_TICK_SECONDS = 0.025
@@ -15,7 +16,6 @@ class MainLoop:
         self.chores: list[Callable[[], None]] = []
         self.is_leaving = False
         self.signal: int | None = None
-        self.on_signal: Callable[[], None] = lambda: None
         self._woken = threading.Event()
 
     def __enter__(self) -> Self:
@@ -52,4 +52,3 @@ class MainLoop:
 
     def _hear(self, number: int, _: object) -> None:
         self.signal, self.is_leaving = number, True  # no lock: this may run inside any line of ours
-        self.on_signal()

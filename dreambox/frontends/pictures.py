@@ -3,6 +3,7 @@
 import errno
 import itertools
 import os
+import re
 import time
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from dreambox.errors import DreamboxError
 
 Picture = NDArray[np.uint8]  # (height, width, 3), contiguous, and never changed once it is passed on
 
-CAPTURE_PREFIX = "dreambox-"
+CAPTURE_NAME = re.compile(r"dreambox-\d{8}-\d{6}")
 
 
 def save_png(picture: Picture, path: Path) -> None:
@@ -26,7 +27,7 @@ def save_png(picture: Picture, path: Path) -> None:
 
 def capture_path(suffix: str) -> Path:
     """A name in the current folder that nothing has yet, for what a key in the window saves."""
-    stem = CAPTURE_PREFIX + time.strftime("%Y%m%d-%H%M%S")
+    stem = time.strftime("dreambox-%Y%m%d-%H%M%S")
     names = itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2)))
     return next(path for name in names if not (path := Path(name + suffix)).exists())
 

@@ -11,13 +11,15 @@ from dreambox.audio import SAMPLE_RATE
 from dreambox.console import Console
 from dreambox.frontends.session import Hook
 
+Recorder = Callable[[Path], AbstractContextManager[Hook]]
+
 MAX_WAV_SAMPLES = 6 * 3600 * SAMPLE_RATE  # its sizes have 32 bits
 
 
 class Recording:
     """A hook that opens its file at its first frame. Another thread may close it, and so end it."""
 
-    def __init__(self, record: Callable[[Path], AbstractContextManager[Hook]], path: Path) -> None:
+    def __init__(self, record: Recorder, path: Path) -> None:
         self.path = path
         self._record = record
         self._add: Hook | None = None

@@ -6,17 +6,19 @@ import time
 from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from dreambox import jit
 from dreambox.carts import trust
-from dreambox.carts.cart import locate, open_cart
+from dreambox.carts.cart import MAIN_PYTHON, MAIN_WASM, locate, open_cart
 from dreambox.carts.errors import CartCrash
+from dreambox.carts.manifest import MANIFEST
 from dreambox.clock import Clock
-from dreambox.console import Console
+from dreambox.console import Console, kernel_entries
 from dreambox.errors import DreamboxError
 from dreambox.frontends import last_resort, recordings
-from dreambox.frontends.main_loop import MainLoop
+from dreambox.frontends.main_loop import FAILED, MainLoop
 from dreambox.frontends.options import RunOptions
 from dreambox.frontends.pacer import PERIOD, Pacer
 from dreambox.frontends.pictures import check_outputs, save_png
@@ -36,7 +38,6 @@ from dreambox.terminal import printable
 if TYPE_CHECKING:
     from dreambox.frontends.desk import Desk
 
-FAILED = 1
 # Frames take uneven times to make. Held until this long after they start, they leave evenly.
 SEND_DELAY = PERIOD * 0.6
 LAUNCHER_CRASH_SECONDS = 5
@@ -81,7 +82,8 @@ class Player:
         self._launcher = launcher
         self._replay = Replay.load(options.input) if options.input else None
         self._cart_path = locate(options.cart)
-        check_outputs(options.outputs, self._inputs(options))
+        sources = (self._cart_path / name for name in (MAIN_PYTHON, MAIN_WASM, MANIFEST))
+        check_outputs(options.outputs, [self._cart_path, *sources, *filter(None, [options.input])])
         is_python = self._settle_trust(options)
 
         has_window = False
@@ -100,11 +102,13 @@ class Player:
             self._watcher = Watcher(self._cart_path, filter(None, written))
 
         jit.prepare(
-            *(packets.ENTRIES if options.framebuffer else ()), *(last_resort.ENTRIES if is_python else ())
+            *kernel_entries(is_python),
+            *(packets.ENTRIES if options.framebuffer else ()),
+            *(last_resort.ENTRIES if is_python else ()),
         )
         self.loop = stack.enter_context(MainLoop())
         if is_python:
-            self.loop.on_signal = stack.enter_context(last_resort.last_resort())
+            stack.enter_context(last_resort.last_resort())
         self._desk: Desk | None = None
         if not options.headless:
             from dreambox.frontends import desk
@@ -131,10 +135,6 @@ class Player:
             raise session.error
         return session.outcome
 
-    def _inputs(self, options: RunOptions) -> list[Any]:
-        cart = self._cart_path
-        return [cart, *cart.glob("main.*"), cart / "cart.toml", *filter(None, [options.input])]
-
     def _settle_trust(self, options: RunOptions) -> bool:
         """Ask now, while the terminal is ours. The result is whether a Python cart may be run."""
         if options.watch and not self._cart_path.is_file():
@@ -148,7 +148,7 @@ class Player:
         session, pacer, stats = Session(self._boot, options.frames or self._scripted_end()), Pacer(), Stats()
         with ExitStack() as stack:
 
-            def recording(record: Any, path: Any) -> Recording:
+            def recording(record: recordings.Recorder, path: Path) -> Recording:
                 return stack.enter_context(closing(Recording(record, path)))
 
             if not options.headless:
@@ -208,10 +208,9 @@ class Player:
         return self._replay.end if self._replay else None
 
     def _feed_input(self, console: Console) -> None:
-        replay, has_player = self._replay, self._desk or self._launcher
-        if replay and (replay.end or console.frame < replay.last_change):
-            replay.apply(console)
-        elif has_player and not (replay and self._options.frames):
+        if self._replay:
+            self._replay.apply(console)
+        elif self._desk or self._launcher:
             self._controls.apply(console.machine.pads, console.machine.mouse)
 
     def _hear_launcher(self, event: Event) -> None:

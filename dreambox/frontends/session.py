@@ -59,7 +59,10 @@ class Session:
         while console.outcome is None and not self.reached_limit and self._may_go_on():
             for hook in self.before:
                 hook(console)
+            frame = console.frame
             console.step()
+            if console.frame == frame:
+                break  # it was interrupted before it began
             for hook in self.after:
                 hook(console)
             self.reached_limit = console.frame == self._frames

@@ -1,13 +1,14 @@
 """Notices when a cart's files are saved. It polls, which works the same on every system and file server."""
 
 import contextlib
+import itertools
 import os
+import stat
 import time
-from collections import deque
 from collections.abc import Iterable
 from pathlib import Path
 
-from dreambox.frontends.pictures import CAPTURE_PREFIX
+from dreambox.frontends.pictures import CAPTURE_NAME
 
 MAX_WATCHED = 2000
 POLL_SECONDS = 0.15
@@ -40,25 +41,20 @@ class Watcher:
         self._running, self._changed = self._latest, False
 
     def _snapshot(self) -> Snapshot:
+        """Nearest first, for as many files and folders as we watch."""
         found: Snapshot = {}
-        paths = deque([str(self._cart), str(self._root)])
-        for _ in range(MAX_WATCHED):
-            if not paths:
-                break
-            path = paths.popleft()
+        paths = list(dict.fromkeys([str(self._cart), str(self._root)]))
+        for path in paths:
             with contextlib.suppress(OSError):  # it is being replaced this instant
-                if not os.path.isdir(path):  # noqa: PTH112 (Path objects would cost more than the calls)
-                    status = os.stat(path)  # noqa: PTH116
-                    if not any(os.path.samestat(status, log) for log in self._logs):
-                        found[path] = status.st_mtime_ns, status.st_size
-                elif path not in found:
-                    found[path] = 0, 0
-                    paths += sorted(entry.path for entry in os.scandir(path) if self._counts(entry))
+                status = os.stat(path)  # noqa: PTH116 (a Path would cost more than the call)
+                if stat.S_ISDIR(status.st_mode):
+                    with os.scandir(path) as entries:
+                        counted = (entry.path for entry in entries if self._counts(entry))
+                        paths += itertools.islice(counted, MAX_WATCHED - len(paths))
+                elif not any(os.path.samestat(status, log) for log in self._logs):
+                    found[path] = status.st_mtime_ns, status.st_size
         return found
 
     def _counts(self, entry: os.DirEntry[str]) -> bool:
-        is_capture = entry.name.removeprefix(CAPTURE_PREFIX)[:8].isdigit() and entry.name.startswith(
-            CAPTURE_PREFIX
-        )
         is_clutter = entry.name.startswith((".", "#", "__pycache__")) or entry.name.endswith("~")
-        return not (is_capture or is_clutter or entry.path in self._ignored)
+        return not (CAPTURE_NAME.match(entry.name) or is_clutter or entry.path in self._ignored)

@@ -1,6 +1,8 @@
 """A resizable window that letterboxes a picture, and reports the keyboard and the mouse."""
 
 import os
+import sys
+from pathlib import Path
 from typing import Any
 
 from dreambox.errors import DreamboxError
@@ -11,11 +13,14 @@ from dreambox.input.controls import Event, KeyEvent
 from dreambox.input.mouse import MouseState
 
 _UNSEEN_DRIVERS = (b"offscreen", b"dummy", b"evdev")
+_GPU_DEVICES = ("/dev/dri", "/dev/nvidiactl", "/dev/dxg")
 _CONTROL_CHARACTERS = (8, 9, 13, 27)
 
 
 def start_display(required: bool) -> bool:
     """Whether there is one. SDL falls back to a driver that shows nothing, which counts only if asked for."""
+    for desktop in ("X11", "WAYLAND"):  # or the task bar says "python"
+        os.environ.setdefault(f"SDL_VIDEO_{desktop}_WMCLASS", "dreambox")
     if sdl.start(sdl2.SDL_INIT_VIDEO):
         if sdl2.SDL_GetCurrentVideoDriver() not in _UNSEEN_DRIVERS or os.environ.get("SDL_VIDEODRIVER"):
             return True
@@ -27,6 +32,13 @@ def start_display(required: bool) -> bool:
     return False
 
 
+def _lacks_gpu() -> bool:
+    driver = sdl2.SDL_GetCurrentVideoDriver()
+    if driver == b"x11" and sys.platform == "linux":
+        return not any(Path(device).exists() for device in _GPU_DEVICES)
+    return driver in _UNSEEN_DRIVERS
+
+
 class Window:
     """It needs `start_display` first. Only with `typing` do key events carry their characters."""
 
@@ -35,7 +47,12 @@ class Window:
         self.needs_redraw = True
         centre, flags = sdl2.SDL_WINDOWPOS_CENTERED, sdl2.SDL_WINDOW_RESIZABLE | sdl2.SDL_WINDOW_ALLOW_HIGHDPI
         sdl2.SDL_SetHint(sdl2.SDL_HINT_RENDER_SCALE_QUALITY, b"linear" if smooth else b"nearest")
-        sdl2.SDL_SetHint(sdl2.SDL_HINT_RENDER_VSYNC, b"1")
+        if _lacks_gpu():
+            # Emulated OpenGL takes three to four times the processor time of SDL's own scaler, and 90 MB.
+            sdl2.SDL_SetHint(sdl2.SDL_HINT_RENDER_DRIVER, b"software")
+            sdl2.SDL_SetHint(sdl2.SDL_HINT_FRAMEBUFFER_ACCELERATION, b"0")
+        else:
+            sdl2.SDL_SetHint(sdl2.SDL_HINT_RENDER_VSYNC, b"1")
         # Hidden until it has a renderer, for which SDL may have to make the window anew.
         self._window = _made(
             sdl2.SDL_CreateWindow(b"dreambox", centre, centre, *size, flags | sdl2.SDL_WINDOW_HIDDEN)

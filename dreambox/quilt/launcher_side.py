@@ -32,6 +32,7 @@ from dreambox.quilt.pipes import read_chunks, split_lines, write_all
 _LINE_ENDINGS = (b"\n", b"\r\n", b"\r")
 _UNREAD_INPUT = 1024  # packets kept for a game that is not reading them
 _GRACE_SECONDS = 2
+_PROBE_PATIENCE = 3  # times the timeout: a probe loads everything, and ours may compile
 _LAST_WORD_SECONDS = 0.25  # a game whose last frame is the last one wanted still gets to win or lose
 
 
@@ -112,9 +113,10 @@ class HostedGame:
             return Outcome.QUIT if now - self._heard > _LAST_WORD_SECONDS else None
         if status is not None and drained:
             return self._judge(status)
-        if status is None and now - self._heard > self._timeout:
-            awaited = "exit" if self._is_probe else "frame"
-            raise GameFailed(f"it hangs: no {awaited if self._ending else 'greeting'} in {self._timeout:g} s")
+        awaited = "greeting" if not self._ending else "exit" if self._is_probe else "frame"
+        patience = self._timeout * (_PROBE_PATIENCE if awaited == "exit" else 1)
+        if status is None and now - self._heard > patience:
+            raise GameFailed(f"it hangs: no {awaited} came in {patience:g} s")
         return None
 
     def _judge(self, status: int) -> Outcome:

@@ -1,0 +1,59 @@
+import pytest
+
+from dreambox.settings import Preferences, Settings, SettingsError, VideoOutput, offer_template
+
+EDITED = '# mine\n[keyboard]\na = ["Z", "Left Alt"]  # jump\nb = []\n[preferences]\nlanguage = "fr"\n'
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "settings.toml"
+
+
+def test_the_template_holds_the_defaults(path):
+    offer_template(path)
+    assert "[keyboard]" in path.read_text()
+    assert Settings.load(path) == Settings.load()
+    assert Settings.load().preferences == Preferences()
+
+
+@pytest.mark.parametrize("text", [EDITED, "\ufeff" + EDITED.replace("\n", "\r\n")])
+def test_a_file_changes_only_what_it_names_and_saving_keeps_its_comments(path, text):
+    path.write_bytes(text.encode())
+    offer_template(path)
+    settings = Settings.load(path)
+    assert [settings.keyboard[name] for name in "abx"] == [("z", "left alt"), (), ("k",)]
+    settings.preferences.video_output = VideoOutput.S_VIDEO
+    settings.preferences.save()
+    assert Settings.load(path) == settings
+    assert settings.preferences == Preferences("fr", video_output=VideoOutput.S_VIDEO)
+    assert "# mine" in path.read_text() and "# jump" in path.read_text()
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (b"[keybord]", "did you mean 'keyboard'"),
+        (b'[keyboard]\na = "left shfit"', "keyboard.a cannot be 'left shfit'; did you mean 'left shift'"),
+        (b'[controller]\njump = "a"', r"\[controller\] cannot be 'jump'"),
+        (b"keyboard = 3", "must be a section"),
+        (b"[preferences]\naudio_volume = nan", "from 0 to 1"),
+        (b'[window]\nsmooth = "no"', "true or false"),
+        (b"[window", "line 1|end of document"),
+        (b"# caf\xe9", "not UTF-8"),
+        (b"a = " + b"[" * 20_000, "nested"),
+        (b"#" * 70_000, "64 KiB"),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_a_mistake_is_named_and_its_file_is_never_overwritten(path, text, message):
+    path.write_bytes(text)
+    with pytest.raises(SettingsError, match=f"settings.toml: .*({message})"):
+        Preferences("de", path=path).save()
+    assert path.read_bytes() == text
+
+
+def test_a_cart_cannot_save_preferences_that_would_not_load(path):
+    with pytest.raises(SettingsError, match="audio_volume"):
+        Preferences(audio_volume=7, path=path).save()
+    assert not path.exists()

@@ -1,0 +1,95 @@
+"""`dreambox host`, with games that behave and games that do not."""
+
+import shlex
+import sys
+
+import numpy as np
+import pytest
+from frontends.commands import COUNTER, invoke, write_cart
+from PIL import Image
+from quilt import by_the_book as book
+
+from dreambox.frontends.main_loop import MainLoop
+from dreambox.game import Outcome
+from dreambox.input import MouseState
+from dreambox.input.controls import KeyEvent
+from dreambox.quilt.arguments import Launch
+from dreambox.quilt.launcher_side import HostedGame
+
+RED = book.frame(1, 1, 14, b"\xf8\0")
+
+
+def game(tmp_path, play, probe="sys.exit(77)", greeting=book.GREETING, name="game"):
+    path = tmp_path / f"{name}.py"
+    start = f"import os, sys, time\nRED = {RED}\nos.write(1, {greeting})\n"
+    path.write_text(f"{start}if sys.argv[2] == '42':\n    {probe}\n{play}\n")
+    return shlex.join([sys.executable, "-IS", str(path)])
+
+
+def test_each_game_is_reported_in_turn_and_a_failure_stops_none(tmp_path):
+    games = [game(tmp_path, f"sys.exit({status})", name=f"exits{status}") for status in (77, 5, 13, 0)]
+    result = invoke("host", "--headless", *games)
+    assert result.stdout.splitlines() == [f"{games[0]}: win", f"{games[2]}: loss", f"{games[3]}: quit"]
+    assert result.exit_code == 1 and f"{games[1]}: it crashed with exit status 5" in result.stderr
+
+
+@pytest.mark.parametrize("ending", [b"\n", b"\r\n", b"\r"])
+def test_the_greeting_sets_the_line_ending_both_ways(tmp_path, ending):
+    expected = [book.event(x=3, y=4, scroll=127, buttons=1), book.event(0x41, True, 97, x=3, y=4, buttons=1)]
+    play = f"""
+assert sys.argv[1:] == ["-indiequilt", "9", "320", "200", "-iqframebuffer"]
+wanted = {b"".join(line + ending for line in expected)}
+os.write(1, RED + {ending})
+sys.exit(77 if sys.stdin.buffer.read(len(wanted)) == wanted else 13)"""
+    command, frames = shlex.split(game(tmp_path, play, greeting=b"IQFRAMEBUFFER1" + ending * 2)), []
+    with HostedGame(command, Launch(9, 320, 200, True), frames.append, timeout=60) as hosted:
+        hosted.handle(MouseState(3, 4, 1, 500))
+        hosted.handle(KeyEvent("a", False, 97))
+        MainLoop().run_until(hosted.outcome)
+        assert hosted.outcome() is Outcome.WIN
+    assert [frame.tolist() for frame in frames] == [[[[255, 0, 0]]]]
+
+
+@pytest.mark.parametrize(
+    ("parts", "message"),
+    [
+        (
+            {"play": "", "greeting": b"hello \x1b[2J"},
+            r"in the probe, it wrote 'hello \x1b[2J', not IQFRAMEBUFFER1",
+        ),
+        ({"play": "", "greeting": b""}, "never wrote IQFRAMEBUFFER1"),
+        ({"play": "", "probe": "sys.exit(0)"}, "in the probe, it exited with status 0, not 77"),
+        (
+            {"play": "os.write(1, RED + b'\\nloading...\\n')"},
+            "frame 2: the line 'loading...' is not a packet",
+        ),
+        ({"play": "os.write(1, RED[:5]); sys.exit(77)"}, "in the middle of frame 1"),
+        ({"play": "while True: os.write(1, b'!' * 65536)"}, "longer than any frame"),
+    ],
+)
+def test_a_game_that_breaks_the_protocol_is_named_with_the_cause(tmp_path, parts, message):
+    result = invoke("host", "--headless", game(tmp_path, **parts))
+    assert result.exit_code == 1 and "game.py: " in result.stderr and message in result.stderr
+
+
+def test_a_game_that_hangs_is_ended(tmp_path):
+    result = invoke("host", "--headless", "--timeout", 0.5, game(tmp_path, "time.sleep(600)"))
+    assert result.exit_code == 1 and "it hangs" in result.stderr
+
+
+def test_a_game_that_is_not_there(tmp_path):
+    result = invoke("host", "--headless", tmp_path / "missing", "'")
+    assert result.exit_code == 1
+    assert (
+        "it cannot be started: No such file" in result.stderr
+        and "neither a file nor a command" in result.stderr
+    )
+
+
+def test_a_cart_is_hosted_up_to_a_frame_limit(tmp_path, monkeypatch):
+    monkeypatch.setenv("SDL_AUDIODRIVER", "dummy")
+    cart, shot = write_cart(tmp_path / "a cart.py", COUNTER), tmp_path / "shot.png"
+    result = invoke("host", cart, "--headless", "--timeout", 60, "--frames", 3, "--screenshot", shot)
+    assert (result.exit_code, result.stdout) == (0, f"{cart}: quit\n")
+    picture = np.asarray(Image.open(shot))
+    assert picture.shape == (480, 640, 3) and picture[0, 0, 0] >= 3 and (picture[..., 2] == 80).all()
