@@ -5,7 +5,6 @@ import numpy as np
 from tools.scenes.calls import Array
 
 STEP = 6  # a pixel is wrong when a channel is further off than this, out of 255
-LINE_SCENES = ("lines", "wireframe")
 
 # The share of pixels that may be wrong. Mesa's own two rasterizers differ by up to 0.8% on the scenes that
 # choose mip levels.
@@ -36,7 +35,7 @@ def _unmatched_nearby(a: Array, b: Array) -> Array:
 
 
 def wrong_pixels(name: str, ours: Array, theirs: Array) -> Array:
-    if name in LINE_SCENES:  # a line may sit one pixel to the side, but may not be thicker or have gaps
+    if name == "lines":  # a line may sit one pixel to the side, but may not be thicker or have gaps
         background = np.median(theirs, (0, 1))
         our_length, their_length = (_differs(picture, background).sum() for picture in (ours, theirs))
         if abs(our_length - their_length) <= 0.05 * their_length:

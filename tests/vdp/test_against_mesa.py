@@ -1,0 +1,53 @@
+import os
+from functools import cache
+
+import pytest
+
+from tools import scenes
+from tools.scenes import compare
+from tools.scenes.carts import running, write_python, write_wasm
+from tools.scenes.mesa import Mesa, MesaMissing, describe
+
+make = cache(scenes.make)
+
+
+@cache
+def picture(name, write):
+    with running(make(name), write) as console:
+        assert not console.log_lines  # which is where ignored calls go
+        return console.screen
+
+
+@pytest.fixture(scope="module")
+def mesa_installed():
+    try:
+        with pytest.MonkeyPatch.context() as patch:  # Mesa reads this once, as it starts
+            patch.setenv("GALLIVM_PERF", "nopt")  # compiling shaders is most of these tests' time
+            describe()
+    except MesaMissing as missing:
+        if os.environ.get("CI") == "true":
+            raise
+        pytest.skip(str(missing))
+
+
+@pytest.mark.parametrize("name", scenes.NAMES)
+def test_the_picture_is_mesas(name, mesa_installed):
+    with Mesa(make(name)) as mesa:
+        theirs = mesa.screen
+    allowed = compare.allowed_share(name)
+    assert compare.wrong_pixels(name, picture(name, write_wasm), theirs).mean() <= allowed
+    assert (theirs != theirs[0, 0]).any(-1).mean() > 2 * allowed, "a blank screen would pass"
+
+
+@pytest.mark.parametrize("name", scenes.NAMES)
+def test_a_python_cart_draws_the_same_bytes(name):
+    assert (picture(name, write_python) == picture(name, write_wasm)).all()
+
+
+def test_a_python_cart_repeats_its_frames():
+    scene = make("offscreen")
+    with running(scene, write_python) as console:
+        console.step(1)
+        assert (console.screen != picture("offscreen", write_wasm)).any()
+        console.step(len(scene.frames) - 1)
+        assert (console.screen == picture("offscreen", write_wasm)).all()
