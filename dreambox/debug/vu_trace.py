@@ -1,6 +1,7 @@
 """One vertex's way through a VU program, as people read it."""
 
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,8 +9,10 @@ from numpy.typing import ArrayLike
 
 from dreambox import vu
 from dreambox.vu.dataflow import destination, executed, flows
-from dreambox.vu.instructions import INPUT_SLOTS, Instruction, Opcode
+from dreambox.vu.instructions import FRAME_BUDGET, INPUT_SLOTS, Instruction, Opcode
 from dreambox.vu.runner import Vectors
+
+_LOADERS = [vu.assemble(f"ld r0 {slot}  st pos r0") for slot in range(INPUT_SLOTS)]
 
 
 class Step(NamedTuple):
@@ -33,18 +36,20 @@ def assignments(values: Mapping[str, Vectors]) -> str:
     return ", ".join(f"{name} = {vector(value)}" for name, value in values.items())
 
 
-def used_slots(program: vu.Program, opcode: Opcode) -> list[int]:
+def budget_share(cycles: int) -> str:
+    return f"{cycles:,} cycles, {cycles / FRAME_BUDGET:.2%} of a frame's {FRAME_BUDGET:,}"
+
+
+@lru_cache(maxsize=256)
+def used_slots(program: vu.Program, opcode: Opcode) -> tuple[int, ...]:
     """The slots that a program's `ld` or `ldc` instructions name."""
     slots = (instruction.source for instruction in executed(program) if instruction.opcode == opcode)
-    return sorted({slot % INPUT_SLOTS if opcode == Opcode.LD else slot for slot in slots})
+    return tuple(sorted({slot % INPUT_SLOTS if opcode == Opcode.LD else slot for slot in slots}))
 
 
 def loaded_inputs(program: vu.Program, **vertices: Any) -> dict[int, Vectors]:
     """What each `ld` of a program gets, for every vertex. The arguments are those of `vu.run`."""
-    return {
-        slot: vu.run(vu.assemble(f"ld r0 {slot} st pos r0"), **vertices).pos
-        for slot in used_slots(program, Opcode.LD)
-    }
+    return {slot: vu.run(_LOADERS[slot], **vertices).pos for slot in used_slots(program, Opcode.LD)}
 
 
 def trace(
@@ -61,3 +66,15 @@ def trace(
         steps.append(Step(instruction, read, {name: result} if name else {}))
         before = after
     return steps
+
+
+def describe_vertex(
+    program: vu.Program, inputs: Mapping[int, Vectors], constants: Mapping[int, ArrayLike] | None, vertex: int
+) -> list[str]:
+    """A line for each instruction. It starts with the source line's number, or failing that its own."""
+    lines = []
+    for index, step in enumerate(trace(program, inputs, constants, vertex)):
+        if step.written:
+            label = f"line {program.lines[index]}" if program.lines else f"#{index + 1}"
+            lines.append(f"{label:8} {step.instruction!s:24} {assignments(step.written)}")
+    return lines
