@@ -73,7 +73,8 @@ class Result(vu.Outputs):
 
 def _origin(program: vu.Program, steps: list[Step], cell: Cell) -> list[str]:
     """Follows a value back through the instructions that only move it, to the one that made it."""
-    lines, before = [], len(steps)
+    lines: list[str] = []
+    before = len(steps)
     while True:
         name = f"{cell[0]}.{COMPONENTS[cell[1]]}"
         index = last_writer(program, cell, before)

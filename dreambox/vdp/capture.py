@@ -70,7 +70,6 @@ class Stored:
 class Capture:
     textures: list[Stored] = field(default_factory=list)
     settings: list[Event] = field(default_factory=list)
-    """Calls that would set every setting as it was at the start."""
     events: list[Event] = field(default_factory=list)
 
 
@@ -101,7 +100,7 @@ class Recorder:
                 if texture.is_target or texture.image.uploaded >> level & 1:
                     stored.levels[level] = view_texels(core, texture, level).copy()
             stored.depths = read_depths(core, texture) if texture.is_target else None
-        self._capture.settings = self._read_settings({address_of(t.image): n for n, t in enumerate(textures)})
+        self._capture.settings = read_settings(core, {address_of(t.image): n for n, t in enumerate(textures)})
         self._listener = _Listener(self._hear)
         core.registers.listener, core.observer = ctypes.cast(self._listener, ctypes.c_void_p).value or 0, self
 
@@ -152,28 +151,30 @@ class Recorder:
         self._add(Event(call, tuple(arguments), self._data.setdefault(data, data)))
         return 0
 
-    def _read_settings(self, numbers: dict[int, int]) -> list[Event]:
-        settings = self._core.registers.settings
-        pixel, vertex, bindings = settings.pixel, settings.vertex, settings.vertex.bindings
-        events = [
-            Event(Call.SET_RENDER_TARGET, (numbers.get(settings.target, SCREEN),)),
-            Event(Call.VIEWPORT, tuple(vertex.viewport)),
-            Event(Call.SET_CULLING, (vertex.culling,)),
-            Event(Call.SET_WINDING, (vertex.winding,)),
-            Event(Call.DEPTH_FUNC, (pixel.depth_func,)),
-            Event(Call.DEPTH_WRITE, (pixel.depth_write,)),
-            Event(Call.BLEND_EQUATION, (pixel.equation,)),
-            Event(Call.BLEND_FUNC, (pixel.source_factor, pixel.destination_factor)),
-            Event(Call.SET_TEX_COMBINE, (pixel.texture_op, pixel.vertex_op, pixel.texture_first)),
-        ]
-        for number, unit in enumerate(pixel.units):
-            events.append(Event(Call.BIND_TEXTURE, (number, numbers.get(unit.image, NO_TEXTURE))))
-            events.append(Event(Call.SET_SAMPLE_PARAMS, (number, unit.filter, *unit.wraps)))
-        places = enumerate(zip(bindings.offsets, bindings.formats, strict=True))
-        return [
-            *events,
-            Event(Call.UPLOAD_VU_PROGRAM, (), bytes(settings.words)[: 4 * settings.word_count]),
-            Event(Call.SET_VU_STRIDE, (bindings.stride,)),
-            *(Event(Call.SET_VU_LAYOUT, (slot, *place)) for slot, place in places),
-            Event(Call.SET_VU_CDATA, (0,), bytes(bindings.constants)),
-        ]
+
+def read_settings(core: Core, numbers: dict[int, int]) -> list[Event]:
+    """Calls that would set every setting as it is. `numbers` has each texture's, by its image's address."""
+    settings = core.registers.settings
+    pixel, vertex, bindings = settings.pixel, settings.vertex, settings.vertex.bindings
+    events = [
+        Event(Call.SET_RENDER_TARGET, (numbers.get(settings.target, SCREEN),)),
+        Event(Call.VIEWPORT, tuple(vertex.viewport)),
+        Event(Call.SET_CULLING, (vertex.culling,)),
+        Event(Call.SET_WINDING, (vertex.winding,)),
+        Event(Call.DEPTH_FUNC, (pixel.depth_func,)),
+        Event(Call.DEPTH_WRITE, (pixel.depth_write,)),
+        Event(Call.BLEND_EQUATION, (pixel.equation,)),
+        Event(Call.BLEND_FUNC, (pixel.source_factor, pixel.destination_factor)),
+        Event(Call.SET_TEX_COMBINE, (pixel.texture_op, pixel.vertex_op, pixel.texture_first)),
+    ]
+    for number, unit in enumerate(pixel.units):
+        events.append(Event(Call.BIND_TEXTURE, (number, numbers.get(unit.image, NO_TEXTURE))))
+        events.append(Event(Call.SET_SAMPLE_PARAMS, (number, unit.filter, *unit.wraps)))
+    places = enumerate(zip(bindings.offsets, bindings.formats, strict=True))
+    return [
+        *events,
+        Event(Call.UPLOAD_VU_PROGRAM, (), bytes(settings.words)[: 4 * settings.word_count]),
+        Event(Call.SET_VU_STRIDE, (bindings.stride,)),
+        *(Event(Call.SET_VU_LAYOUT, (slot, *place)) for slot, place in places),
+        Event(Call.SET_VU_CDATA, (0,), bytes(bindings.constants)),
+    ]

@@ -52,4 +52,4 @@ def _depth_places(width: int, height: int) -> NDArray[np.intp]:
     y, x = np.arange(height)[:, None], np.arange(width)
     tile = y // TILE_HEIGHT * -(-width // TILE_WIDTH) + x // TILE_WIDTH
     block = y % TILE_HEIGHT // BLOCK * BLOCKS_ACROSS + x % TILE_WIDTH // BLOCK
-    return tile * _TILE_WORDS + _DEPTHS + (block * BLOCK + y % BLOCK) * BLOCK + x % BLOCK
+    return np.asarray(tile * _TILE_WORDS + _DEPTHS + (block * BLOCK + y % BLOCK) * BLOCK + x % BLOCK)

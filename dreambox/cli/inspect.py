@@ -1,0 +1,155 @@
+"""`dreambox inspect`."""
+
+import sys
+from collections.abc import Sequence
+from contextlib import closing, redirect_stdout, suppress
+from pathlib import Path
+from typing import Any
+
+import click
+
+from dreambox.carts import trust as trusting
+from dreambox.carts.cart import locate
+from dreambox.carts.errors import CartCrash
+from dreambox.cli.run import DIFFICULTY, FILE
+from dreambox.console import Console
+from dreambox.debug.calls import counted
+from dreambox.debug.draw import walk
+from dreambox.debug.frame import Frame, read_frame
+from dreambox.debug.history import as_text, pixel_histories
+from dreambox.debug.page import write_page
+from dreambox.debug.player import DRAWS, Player
+from dreambox.debug.vu_trace import describe_vertex
+from dreambox.errors import DreamboxError
+from dreambox.frontends.pictures import capture_path, check_outputs
+from dreambox.game import DEFAULT_DIFFICULTY
+from dreambox.replay import Replay
+from dreambox.terminal import one_line
+from dreambox.vdp import HEIGHT, WIDTH
+from dreambox.vdp.capture import CaptureError, Recorder
+
+MAX_PIXELS = 64
+PAGE_SUFFIXES = (".html", ".htm")
+
+Pair = tuple[int, int]
+
+
+def _pairs(ctx: click.Context, param: click.Parameter, values: Sequence[str]) -> list[Pair]:
+    try:
+        return [(int(first), int(second)) for first, second in (value.split(",") for value in values)]
+    except ValueError:
+        raise click.BadParameter(f"give two whole numbers, as {param.metavar}") from None
+
+
+@click.command("inspect")
+@click.argument("cart")
+@click.option(
+    "--frame",
+    "number",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="Counting from 1. The default is the first, or the last of --input.",
+)
+@click.option("-o", "--output", type=FILE, metavar="F.html", help="Write the page here.")
+@click.option("--pixel", "pixels", multiple=True, callback=_pairs, metavar="X,Y", help="A pixel's history.")
+@click.option(
+    "--vertex",
+    "vertices",
+    multiple=True,
+    callback=_pairs,
+    metavar="DRAW,VERTEX",
+    help="A vertex's way through the VU program.",
+)
+@click.option(
+    "--from-draw",
+    type=click.IntRange(min=1),
+    default=1,
+    metavar="N",
+    help="Leave earlier draws' pictures out of the page.",
+)
+@click.option("--input", "script", type=FILE, metavar="F", help="Get there by a recorded or written session.")
+@click.option("--difficulty", type=DIFFICULTY, metavar="D", help="What the game is told.")
+@click.option("--trust", is_flag=True, help="Run a packed Python cart from elsewhere, and remember it.")
+def command(
+    cart: str, output: Path | None, pixels: list[Pair], vertices: list[Pair], from_draw: int, **start: Any
+) -> None:
+    """Write a page that explains one frame of CART: its calls, its draws, its textures and its VU programs.
+
+    CART may also be such a page, which holds its frame. --pixel and --vertex may be repeated. They print
+    their answers, and with them a page is written only if -o is given.
+    """
+    _check_pixels(pixels)
+    is_page = Path(cart).suffix.lower() in PAGE_SUFFIXES and not Path(cart).is_dir()
+    if is_page and any(start.values()):
+        raise click.UsageError(
+            "a page holds one frame, so it takes no --frame, --input, --difficulty or --trust"
+        )
+    if not (output or pixels or vertices):
+        output = capture_path(".html")
+    if output and output.suffix.lower() not in PAGE_SUFFIXES:
+        raise click.BadParameter("a page's name ends in .html", param_hint="-o")
+    check_outputs({"-o": output}, [*filter(None, [start["script"]])])
+    frame = read_frame(Path(cart)) if is_page else _capture(locate(cart), **start)
+
+    draws = sum(event.call in DRAWS for event in frame.capture.events)
+    for asked in (*(draw for draw, _ in vertices), *([from_draw] if from_draw > 1 else [])):
+        if not 1 <= asked <= draws:
+            raise CaptureError(f"there is no draw {asked}: the frame has {draws:,}, counted from 1")
+    for draw, vertex in vertices:
+        click.echo("\n  ".join([f"draw {draw}, vertex {vertex}", *_trace(frame, draw, vertex)]))
+    histories = pixel_histories(frame.capture, pixels) if pixels else {}
+    for pixel, history in histories.items():
+        click.echo("\n".join(as_text(pixel, history)))
+    if output:
+        write_page(frame, output, histories, from_draw)
+        click.echo(one_line(f"wrote {output}: frame {frame.number}, {counted(draws, 'draw')}"), err=True)
+    if frame.crash and not is_page:
+        raise DreamboxError(frame.crash)
+
+
+def _check_pixels(pixels: list[Pair]) -> None:
+    if len(pixels) > MAX_PIXELS:
+        raise click.BadParameter(f"the limit is {MAX_PIXELS} pixels", param_hint="--pixel")
+    for x, y in pixels:
+        if not (0 <= x < WIDTH and 0 <= y < HEIGHT):
+            problem = f"{x},{y} is off the screen, which goes from 0,0 to {WIDTH - 1},{HEIGHT - 1}"
+            raise click.BadParameter(problem, param_hint="--pixel")
+
+
+def _capture(
+    cart: Path, number: int | None, script: Path | None, difficulty: int | None, trust: bool
+) -> Frame:
+    replay = Replay.load(script) if script else Replay("")
+    number = number or replay.end or replay.last_change or 1
+    options = {"difficulty": difficulty or DEFAULT_DIFFICULTY, "trust": trust or trusting.ask}
+    # What a cart prints is kept apart from the answers.
+    with redirect_stdout(sys.stderr), replay.boot(cart, **options) as console:
+        _run_up_to(console, replay, number)
+        recorder = Recorder(console.machine.vdp.core)
+        with suppress(CartCrash):  # what it drew until then may say why
+            replay.play(console, 1)
+        return Frame.of(console, recorder.stop())
+
+
+def _run_up_to(console: Console, replay: Replay, number: int) -> None:
+    try:
+        replay.play(console, number - 1)
+    except CartCrash as crash:
+        raise CaptureError(f"frame {number} never came, since in frame {console.frame + 1} {crash}") from None
+    if console.outcome:
+        ending = console.outcome.name.lower()
+        raise CaptureError(f"frame {number} never came: the game ended ({ending}) in frame {console.frame}")
+
+
+def _trace(frame: Frame, number: int, vertex: int) -> list[str]:
+    with closing(Player(frame.capture)) as player:
+        for event, draw in walk(player):
+            if draw and draw.number == number:
+                break
+            player.play(event)
+    assert draw
+    if not 0 <= vertex < draw.vertex_count:
+        raise CaptureError(
+            f"draw {number} has no vertex {vertex}: it has {draw.vertex_count:,}, counted from 0"
+        )
+    return describe_vertex(draw.program, draw.inputs, draw.constants, vertex)

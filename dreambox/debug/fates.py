@@ -1,0 +1,151 @@
+"""What became of each primitive of a draw, and where the draw landed.
+
+The pipeline decides who has pixels: the primitives are drawn again with fewer and fewer tests, each in a
+colour that names it. Their positions only serve to explain those that never have any.
+"""
+
+from enum import IntEnum, IntFlag
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dreambox.debug.draw import Draw, Numbers
+from dreambox.debug.probe import CLEAR, Probe
+from dreambox.vdp import Compare
+from dreambox.vdp.readback import Region, Texels
+from dreambox.vu.runner import Vectors
+
+# A pass finds only the primitives on top, so a pile of them takes a pass each. These bound a frame's passes.
+SPARE_PASSES, PASSES_A_DRAW = 4000, 12
+LARGE_GROUP = 1000
+EDGES = [[0, 1], [1, 2], [2, 0]]
+PASSED, COVERED, EDGE, LOST_EDGE = np.eye(4, dtype=np.uint8)  # what each byte of a mark counts
+
+Bytes = NDArray[np.uint8]
+
+
+class Fate(IntEnum):
+    DRAWN = 0
+    HIDDEN = 1
+    CULLED = 2
+    NOT_FINITE = 3
+    BEHIND = 4
+    OUTSIDE = 5
+    NO_SIZE = 6
+    NO_PIXEL = 7
+    PILED = 8
+
+
+class Cut(IntFlag):
+    """Above the fate, in the same byte."""
+
+    EYE = 16
+    SIDE = 32
+    DEPTH = 64
+
+
+EXPLANATIONS: dict[Fate | Cut, str] = {
+    Fate.DRAWN: "drawn",
+    Fate.HIDDEN: "hidden: fails the depth test against what was there",
+    Fate.CULLED: "culled: faces away",
+    Fate.NOT_FINITE: "dropped: a position is NaN or infinite",
+    Fate.BEHIND: "dropped: behind the eye, with no w above 0",
+    Fate.OUTSIDE: "dropped: outside the viewport or the target",
+    Fate.NO_SIZE: "dropped: has no size on the screen",
+    Fate.NO_PIXEL: "dropped: covers no pixel's centre",
+    Fate.PILED: "not examined: too many lie on top of each other",
+    Cut.EYE: "clipped at the eye: a corner's w is not above 0",
+    Cut.SIDE: "clipped by a side of the viewport",
+    Cut.DEPTH: "depth clamped: a corner's z is outside 0 to w",
+}
+
+
+class Examiner:
+    """For one frame."""
+
+    def __init__(self) -> None:
+        self._passes_left = SPARE_PASSES
+
+    def examine(self, probe: Probe, region: Region) -> tuple[Bytes, Texels]:
+        """Each primitive's fate and cuts, and a mark for each pixel of the region."""
+        self._passes_left += PASSES_A_DRAW
+        probe.untexture()
+        if probe.compare != Compare.ALWAYS:
+            probe.borrow_depths(region)
+        fates = self._fates(probe)
+        marks = _marks(probe, region, fates)
+        in_sight = (fates <= Fate.CULLED) | (fates == Fate.NO_PIXEL)
+        return fates | np.where(in_sight, _cuts(probe.draw.positions), 0), marks
+
+    def _fates(self, probe: Probe) -> Bytes:
+        draw = probe.draw
+        fates, rest = np.empty(len(draw.corners), np.uint8), np.arange(len(draw.corners))
+        rounds = {(probe.compare, probe.culls): Fate.DRAWN}
+        rounds.setdefault((Compare.ALWAYS, probe.culls), Fate.HIDDEN)
+        rounds.setdefault((Compare.ALWAYS, False), Fate.CULLED)
+        probe.set_blending(adding=False)
+        for (compare, cull), fate in rounds.items():
+            probe.set_tests(compare, cull=cull)
+            rest = self._sift(probe, rest, fates, fate)
+        if len(rest):
+            fates[rest] = _excuses(draw, rest)
+        return fates
+
+    def _sift(self, probe: Probe, primitives: Numbers, fates: Bytes, fate: Fate) -> Numbers:
+        """Gives the fate to those that have a pixel, and returns those that have none."""
+        groups, empty = [primitives], [primitives[:0]]
+        while groups:
+            if not len(group := groups.pop()):
+                continue
+            if not self._passes_left:
+                fates[group] = Fate.PILED
+                continue
+            self._passes_left -= 1
+            found = probe.on_top(group, probe.draw.region(group))
+            fates[group[found]] = fate
+            if found.any():
+                # Halving keeps a large pile from being drawn whole for each of its layers.
+                rest = group[~found]
+                groups += np.array_split(rest, 2) if len(rest) > LARGE_GROUP else [rest]
+            else:
+                empty.append(group)
+        return np.concatenate(empty)
+
+
+def _marks(probe: Probe, region: Region, fates: Bytes) -> Texels:
+    positions = probe.draw.positions
+    probe.vdp.clear_color(CLEAR)
+    probe.set_blending(adding=True)
+    probe.set_tests(probe.compare, probe.writes_depth, probe.culls)
+    probe.paint(positions, PASSED)
+    probe.set_tests(cull=probe.culls)
+    probe.paint(positions, COVERED)
+    lost = (fates == Fate.CULLED) | (fates == Fate.HIDDEN)
+    for ends in EDGES[: 1 if probe.draw.kind == "line" else 3]:
+        probe.paint(positions[:, ends], np.where(lost[:, None], LOST_EDGE, EDGE))
+    return probe.read(region).copy()
+
+
+def _cuts(positions: Vectors) -> Bytes:
+    z, w = positions[..., 2], positions[..., 3]
+    eye, side = w <= 0, (np.abs(positions[..., :2]) > positions[..., 3:]).any(axis=2)
+    cuts = eye * Cut.EYE.value | side * Cut.SIDE.value | ((z < 0) | (z > w)) * Cut.DEPTH.value
+    return np.asarray(np.bitwise_or.reduce(cuts, axis=1), np.uint8)
+
+
+def _excuses(draw: Draw, primitives: Numbers) -> Bytes:
+    """For primitives that have no pixel even with every test off."""
+    positions, (first, end) = draw.positions[primitives], draw.bounds
+    off_target = (first[primitives] >= end[primitives]).any(axis=1) | (0 in draw.viewport[2:])
+    xy, w = positions[..., :2].astype(float), positions[..., 3:].astype(float)
+    with np.errstate(all="ignore"):
+        sides = np.diff(xy / w, axis=1)
+        a, b = sides[:, 0], sides[:, -1]
+        flat = ~a.any(axis=1) if draw.kind == "line" else a[:, 0] * b[:, 1] == a[:, 1] * b[:, 0]
+    reasons = {
+        Fate.NOT_FINITE: ~np.isfinite(positions).all(axis=(1, 2)),
+        Fate.BEHIND: (w <= 0).all(axis=(1, 2)),
+        Fate.OUTSIDE: np.any((xy >= w).all(axis=1) | (xy <= -w).all(axis=1), axis=1) | off_target,
+        Fate.NO_SIZE: flat,
+    }
+    return np.select([*reasons.values()], [*reasons], Fate.NO_PIXEL).astype(np.uint8)
