@@ -62,7 +62,7 @@ def command(launch: tuple[int, int, int] | None, framebuffer: bool, **given: Any
 
     \b
     Pad 0: arrows, W A S D (left stick), L P K O (A B X Y), Return (Start), Space (Select)
-    F1 pause, F3 figures, F10 GIF, F11 fullscreen, F12 screenshot, Escape quit
+    F1 pause, F3 figures, F9 inspect, F10 GIF, F11 fullscreen, F12 screenshot, Escape quit
     """
     if framebuffer and not launch:
         raise click.UsageError(f"{FRAMEBUFFER_FLAG} goes after {LAUNCH_FLAG} DIFFICULTY WIDTH HEIGHT")

@@ -8,6 +8,7 @@ from dreambox.carts.errors import CartCrash
 from dreambox.console import Console
 from dreambox.frontends import recordings
 from dreambox.frontends.controllers import Controllers
+from dreambox.frontends.inspector_key import InspectorKey
 from dreambox.frontends.main_loop import MainLoop
 from dreambox.frontends.pictures import capture_path
 from dreambox.frontends.recordings import Recording
@@ -94,11 +95,13 @@ class _WindowKeys:
             "overlay": self._toggle_overlay,
             "record": self._toggle_recording,
         }
+        self._inspector = InspectorKey(viewer, session)
         viewer.status = self._status
         session.after.append(self._record)
 
     def close(self) -> None:
         self._viewer.status = list
+        self._inspector.close()
         del self._viewer.actions["record"]
         if self._recording:
             self._viewer.attempt("record", self._toggle_recording)
@@ -110,6 +113,7 @@ class _WindowKeys:
             "Starting": not self._session.console,
             "Paused": self._session.is_paused,
             "Recording": self._recording,
+            "Inspecting": self._inspector.is_busy,
         }
         return [
             *(self._overlay if self._shows_overlay else []),

@@ -69,8 +69,10 @@ class Viewer:
             self.window.set_title(f"{self._title} - dreambox")
         notices = [self._notice] if time.monotonic() < self._notice_ends else []
         picture, caption = self._picture, "\n".join([*self.status(), *notices])
-        if self.window.needs_redraw or picture is not self._drawn_picture or caption != self._drawn_caption:
-            self._drawn_picture, self._drawn_caption = picture, caption
+        is_shown = picture is self._drawn_picture or np.array_equal(picture, self._drawn_picture)
+        self._drawn_picture = picture
+        if self.window.needs_redraw or not is_shown or caption != self._drawn_caption:
+            self._drawn_caption = caption
             if caption:
                 from dreambox.frontends.lettering import captioned
 

@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from dreambox.frontends.pictures import CAPTURE_NAME
+from dreambox.storage import CARD_FILES
 
 MAX_WATCHED = 2000
 POLL_SECONDS = 0.15
@@ -17,7 +18,7 @@ Snapshot = dict[str, tuple[int, int]]
 
 
 class Watcher:
-    """Hidden files, editors' backups, and what this run itself writes (`ignored`) do not count."""
+    """Hidden files, editors' backups, memory cards and this run's outputs (`ignored`) do not count."""
 
     def __init__(self, cart: Path, ignored: Iterable[Path]) -> None:
         self._cart = cart.resolve()
@@ -56,5 +57,7 @@ class Watcher:
         return found
 
     def _counts(self, entry: os.DirEntry[str]) -> bool:
-        is_clutter = entry.name.startswith((".", "#", "__pycache__")) or entry.name.endswith("~")
+        is_clutter = entry.name.startswith(
+            (".", "#", "__pycache__", *CARD_FILES.values())
+        ) or entry.name.endswith("~")
         return not (CAPTURE_NAME.match(entry.name) or is_clutter or entry.path in self._ignored)

@@ -85,7 +85,7 @@ class Pad:
 
     def __init__(self, connected: bool = False) -> None:
         self.connected = connected
-        self.state = PadState()
+        self.state = self.previous = _AT_REST  # in this frame, and in the one before
         self.rumble = False  # the cart sets this
         self._next = self.state if connected else None
         self._tapped = 0
@@ -133,6 +133,7 @@ class Pad:
         return self._next
 
     def latch(self) -> None:
+        self.previous = self.state
         self.connected, self.state, self._tapped = self._next is not None, self.upcoming or _AT_REST, 0
 
 

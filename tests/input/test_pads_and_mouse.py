@@ -16,7 +16,7 @@ def test_a_press_shows_from_the_next_frame_until_it_is_released():
         assert pads[0].start and pads[0].buttons == Button.START | Button.A
     pads[0].release("start")
     pads.latch()
-    assert pads[0].buttons == Button.A
+    assert pads[0].buttons == Button.A and pads[0].previous == PadState(Button.START | Button.A)
 
 
 def test_a_tap_within_a_frame_shows_for_one_frame():
