@@ -102,7 +102,7 @@ class Console:
             if self.cart and self.cart.is_python:
                 self._runner = PythonRunner(self.machine, self.cart)
             elif self.cart:
-                self._load_wasm(self.cart.read_program(), str(self.cart.path))
+                self._load_wasm(self.cart.read_program(), self.cart.program_name)
             self._opened = opened.pop_all()
 
     @property

@@ -44,6 +44,10 @@ class Cart:
     def is_python(self) -> bool:
         return self.main.lower().endswith(".py")
 
+    @property
+    def program_name(self) -> str:
+        return str(self.path) if self.kind is Kind.PROGRAM else f"{self.main} in {self.path}"
+
     def read_program(self) -> bytes:
         return read_code(self.path.open("rb") if self.kind is Kind.PROGRAM else self.volume.open(self.main))
 

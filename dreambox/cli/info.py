@@ -17,9 +17,10 @@ def command(file: str) -> None:
     from dreambox.carts.cart import locate, open_cart
     from dreambox.carts.description import describe
     from dreambox.carts.packing import is_packed
+    from dreambox.storage.disc import is_disc
 
     path = locate(file)
-    if path.is_dir() or path.suffix.lower() in CART_SUFFIXES or is_packed(path):
+    if path.is_dir() or path.suffix.lower() in CART_SUFFIXES or is_packed(path) or is_disc(path):
         with open_cart(path) as cart:
             click.echo(describe(cart))
     else:

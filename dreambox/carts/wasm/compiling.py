@@ -2,6 +2,7 @@
 
 import contextlib
 import hashlib
+import sys
 
 import wasmtime
 
@@ -24,12 +25,20 @@ def new_engine() -> wasmtime.Engine:
     config.cranelift_nan_canonicalization = True
     # Each of these would give a program memory past its cap, or addresses that the imports do not expect.
     config.wasm_memory64 = config.wasm_multi_memory = config.wasm_gc = False
-    config.wasm_exceptions = config.gc_support = False
-    # The default of 4 GiB saves some bounds checks, but fails where address space is capped.
-    config.memory_reservation = MAX_PAGES * PAGE
-    config.memory_guard_size = PAGE
+    config.wasm_exceptions = config.wasm_function_references = config.gc_support = False
     config.memory_may_move = False
+    if _address_space_is_capped():
+        # Otherwise 4 GiB is reserved, so that loads and stores need no checks and take half the time.
+        config.memory_reservation, config.memory_guard_size = MAX_PAGES * PAGE, PAGE
     return wasmtime.Engine(config)
+
+
+def _address_space_is_capped() -> bool:
+    if sys.platform == "win32":
+        return False
+    import resource
+
+    return resource.getrlimit(resource.RLIMIT_AS)[0] != resource.RLIM_INFINITY
 
 
 def compile_module(engine: wasmtime.Engine, code: bytes, name: str) -> wasmtime.Module:

@@ -86,6 +86,11 @@ class FileImports(Imports):
         for directory in self._directories.values():
             directory.block = 0
 
+    def close(self) -> None:
+        for file in self._files.values():
+            if not file.writable():  # the machine saves and closes the others
+                file.close()
+
     def errno(self) -> Pointer:
         program = self.runner.program
         address = self._native.errno if self._native.errno >= 0 else program.call("__errno_location")

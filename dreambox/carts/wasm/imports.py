@@ -63,6 +63,9 @@ class Imports:
     def forget_program(self) -> None:
         """Drop any address in the last program's memory."""
 
+    def close(self) -> None:
+        """Let go of what belongs to the host."""
+
     @classmethod
     def declarations(cls) -> list["Declaration"]:
         return [method.declaration for method in vars(cls).values() if hasattr(method, "declaration")]

@@ -1,12 +1,13 @@
 """Checks that a module and the console fit each other, before any of it runs."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 
 import wasmtime
 
 from dreambox.carts.errors import CartError
 from dreambox.carts.wasm.imports import Declaration
 from dreambox.carts.wasm.memory import MAX_PAGES
+from dreambox.carts.wasm.unchecked import type_name
 from dreambox.terminal import one_line
 
 LISTED_PROBLEMS = 200
@@ -19,13 +20,13 @@ EXPORTS = {
 }
 
 
-def spell(parameters: Sequence[object], results: Sequence[object]) -> str:
-    return f"({', '.join(map(str, parameters))})" + "".join(f" -> {result}" for result in results)
+def spell(parameters: Iterable[str], results: Iterable[str]) -> str:
+    return f"({', '.join(parameters)})" + "".join(f" -> {result}" for result in results)
 
 
 def signature(kind: object) -> str:
     if isinstance(kind, wasmtime.FuncType):
-        return spell(kind.params, kind.results)
+        return spell(map(type_name, kind.params), map(type_name, kind.results))
     return "a " + type(kind).__name__.removesuffix("Type").lower()
 
 
@@ -44,7 +45,7 @@ def _export_problems(module: wasmtime.Module) -> Iterator[str]:
     exports = {export.name: export.type for export in module.exports}
     if "main" not in exports:
         yield "it exports no `main`"
-    if "main" in exports and (found := signature(exports["main"])) != EXPORTS["main"]:
+    elif (found := signature(exports["main"])) != EXPORTS["main"]:
         yield f"export main is {found}, but must be {EXPORTS['main']}"
     memory = exports.get("memory")
     if not isinstance(memory, wasmtime.MemoryType):

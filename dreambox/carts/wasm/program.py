@@ -3,7 +3,7 @@
 import ctypes
 import re
 from collections.abc import Mapping
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import wasmtime
 
@@ -37,8 +37,8 @@ class Program:
         self._in_export = False
 
         self._offers = [offers[str(wanted.name)] for wanted in module.imports]
-        self._callback: object = Callback(self._answer)
-        python = ctypes.cast(self._callback, ctypes.c_void_p).value
+        self._callback: Any = Callback(self._answer)
+        python = ctypes.c_void_p.from_buffer(self._callback).value  # `cast` would put it in a cycle
         self._host = Host(python=python, new_trap=unchecked.NEW_TRAP)
         self._calls = [
             Call(address_of(self._host), index, owner.state(), each.detail)
@@ -114,10 +114,8 @@ class Program:
     def explain(self, error: wasmtime.Trap | wasmtime.WasmtimeError, cause: str | None) -> NoReturn:
         """Raise what lies behind an error from the program: `cause`, if the runner stopped it."""
         failure, self._failure = self._failure, None
-        if isinstance(
-            failure, wasmtime.Trap | wasmtime.WasmtimeError
-        ):  # from an export that an import called
-            error, failure = failure, None
+        if isinstance(failure, wasmtime.Trap | wasmtime.WasmtimeError):
+            error, failure = failure, None  # it came from an export that an import called
         if failure and not isinstance(failure, CartCrash):
             raise failure from None
         report = str(error).strip()

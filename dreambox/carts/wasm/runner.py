@@ -76,3 +76,5 @@ class WasmRunner:
     def close(self) -> None:
         self._watchdog.close()
         self.program.close()
+        for device in self._devices:
+            device.close()

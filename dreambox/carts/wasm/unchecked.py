@@ -26,6 +26,15 @@ _call_unchecked = ctypes.CFUNCTYPE(ctypes.c_void_p)(_address(dll.wasmtime_func_c
 _call_unchecked.argtypes = None  # type: ignore[assignment]
 
 
+def type_name(kind: wasmtime.ValType) -> str:
+    """`str(kind)` aborts the process for a v128."""
+    for name in ("i32", "i64", "f32", "f64"):
+        number = getattr(wasmtime.ValType, name)()
+        if c_api.wasmtime_wasm_valtype_equal(kind.ptr(), number.ptr()):
+            return name
+    return "v128 or reference"
+
+
 def host_function(store: wasmtime.Store, kind: wasmtime.FuncType, code: int, call: Call) -> wasmtime.Func:
     """The C function at `code` as an import. The caller keeps `call` alive."""
     function = c_api.wasmtime_func_t()
