@@ -1,8 +1,10 @@
 """Python carts, as folders and packed, and the console that steps them."""
 
+import re
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 from carts.cart_makers import WINNER, dreambox, python_cart, write_files
@@ -214,3 +216,13 @@ def test_interrupting_a_stuck_cart_quits(tmp_path, monkeypatch):
 
 def test_a_path_with_spaces_and_accents(make):
     assert play(make(WINNER, name="mon jeu d'été")).outcome is Outcome.WIN
+
+
+def test_the_manuals_examples(tmp_path):
+    manual = (Path(__file__).parents[2] / "docs/carts.md").read_text()
+    main, manifest, session = re.findall(r"```(?:python|toml)\n(.*?)```", manual, re.DOTALL)
+    with Console(python_cart(tmp_path, main, {"cart.toml": manifest})) as console:
+        console.press("start")
+        console.step()
+        assert (console.title, console.outcome) == ("My Game", Outcome.WIN)
+    exec(session, {})
