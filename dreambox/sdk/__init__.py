@@ -9,14 +9,14 @@ from dreambox.sdk.canvas import Canvas
 from dreambox.sdk.controls import Controls
 from dreambox.sdk.errors import SdkError
 from dreambox.sdk.font import Font
-from dreambox.sdk.image import Image
+from dreambox.sdk.image import Image, Paintable
 from dreambox.sdk.mesh import Mesh, Model
-from dreambox.sdk.paint import Blend
+from dreambox.sdk.paint import Blend, Color
 from dreambox.sdk.programs import ENVIRONMENT, FOG, LIT, MORPH, UNLIT
 from dreambox.sdk.saves import load, save
 from dreambox.sdk.scene import Fog, Light, Scene
 from dreambox.sdk.shapes import box, cone, cylinder, lathe, plane, sphere, surface, torus
-from dreambox.sdk.space import Camera, transform
+from dreambox.sdk.space import Camera, Vector, transform
 
 __all__ = [
     "ENVIRONMENT",
@@ -29,6 +29,7 @@ __all__ = [
     "Blend",
     "Camera",
     "Canvas",
+    "Color",
     "Controls",
     "Fog",
     "Font",
@@ -36,9 +37,11 @@ __all__ = [
     "Light",
     "Mesh",
     "Model",
+    "Paintable",
     "Scene",
     "SdkError",
     "Sound",
+    "Vector",
     "box",
     "cone",
     "cylinder",

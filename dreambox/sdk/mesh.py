@@ -67,17 +67,22 @@ class Mesh:
         joined = np.frombuffer(bytearray().join(part.vertices.tobytes() for part in parts), kind)
         return replace(parts[0], vertices=joined)
 
+    @property
+    def inputs(self) -> tuple[str, ...]:
+        """The names of the vertices' fields, by slot."""
+        return self.vertices.dtype.names or ()
+
     def __add__(self, other: "Mesh") -> "Mesh":
         return Mesh.join((self, other))
 
     def transformed(self, matrix: glm.mat4) -> "Mesh":
         vertices, linear = _copy(self.vertices), glm.mat3(matrix)
-        for name in {"position", "position_change"} & {*vertices.dtype.names}:
+        for name in {"position", "position_change"} & {*self.inputs}:
             vertices[name] = _product(linear, vertices[name])
         vertices["position"] += np.asarray(matrix)[:3, 3]
         turn, old_normals = normal_matrix(linear), self.vertices["normal"]
         vertices["normal"] = unit(_product(turn, old_normals))
-        if "normal_change" in vertices.dtype.names:
+        if "normal_change" in self.inputs:
             goal = unit(_product(turn, old_normals + vertices["normal_change"]))
             vertices["normal_change"] = goal - vertices["normal"]
         if glm.determinant(linear) < 0:  # a mirror image has its corners in the other order
@@ -98,13 +103,13 @@ class Mesh:
         return replace(self, vertices=vertices)
 
     def with_inputs(self, **inputs: ArrayLike) -> "Mesh":
-        """With further VU inputs in the next slots, each a row of 1 to 4 numbers, or a row for each vertex."""
+        """With more VU inputs, in the next slots: each is 1 to 4 numbers, or such a row for each vertex."""
         arrays = {name: np.atleast_2d(np.asarray(rows, np.float32)) for name, rows in inputs.items()}
-        old = self.vertices.dtype
         fields = [(name, "<f4", (array.shape[1],)) for name, array in arrays.items()]
-        vertices = np.zeros(len(self.vertices), old.descr + fields)
+        vertices = np.zeros(len(self.vertices), self.vertices.dtype.descr + fields)
         layout_of(vertices.dtype)
-        vertices[list(old.names)] = self.vertices
+        for name in self.inputs:
+            vertices[name] = self.vertices[name]
         for name, array in arrays.items():
             if len(array) not in (1, len(vertices)):
                 raise SdkError(f"input {name} has {len(array)} rows for {len(vertices)} vertices")
@@ -162,7 +167,7 @@ def unit(vectors: NDArray[Any]) -> NDArray[Any]:
 def normal_matrix(linear: glm.mat3) -> glm.mat3:
     """The inverse transpose but for its scale, so that a flattened mesh has one too."""
     x, y, z = linear[0], linear[1], linear[2]
-    cofactors = glm.mat3(glm.cross(y, z), glm.cross(z, x), glm.cross(x, y))
+    cofactors = glm.mat3(*glm.cross(y, z), *glm.cross(z, x), *glm.cross(x, y))
     return -cofactors if glm.determinant(linear) < 0 else cofactors
 
 

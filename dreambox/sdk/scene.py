@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from numpy.typing import ArrayLike
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
 from pyglm import glm
 
 from dreambox import vu
@@ -133,7 +134,7 @@ class Scene:
         self._vdp.viewport(0, 0, *(texture.size if texture else (WIDTH, HEIGHT)))
 
     def _usual_program(self, mesh: Mesh) -> vu.Program:
-        if "position_change" in mesh.vertices.dtype.names:
+        if "position_change" in mesh.inputs:
             return programs.MORPH
         return programs.FOG if self.fog else programs.LIT
 
@@ -145,10 +146,9 @@ class Scene:
         to_view = view * transform
         linear = glm.mat3(to_view)
         vdp.set_winding(Winding.CW if glm.determinant(linear) < 0 else Winding.CCW)
-        vdp.set_vu_cdata(0, self.camera.projection * to_view)
-        normals = glm.mat4(normal_matrix(linear))
-        normals[3] = glm.vec4(self._clock.seconds, morph, 0.5, 1)
-        vdp.set_vu_cdata(4, normals)
+        vdp.set_vu_cdata(0, np.asarray(self.camera.projection * to_view))
+        x, y, z = normal_matrix(linear).to_tuple()
+        vdp.set_vu_cdata(4, _columns((*x, 0), (*y, 0), (*z, 0), (self._clock.seconds, morph, 0.5, 1)))
         towards_light = view * glm.vec4(-glm.normalize(vec3(light.direction)), 0)
         vdp.set_vu_cdata(8, _columns(towards_light, rgba(light.color), (*rgba(light.ambient)[:3], 1), tint))
         if fog is None:
@@ -165,8 +165,9 @@ def _usual_blend(image: Paintable, tint: Sequence[float]) -> Blend:
     return Blend.CUTOUT if isinstance(image, Image) and image.transparent else Blend.OPAQUE
 
 
-def _columns(*slots: glm.vec4 | Sequence[float]) -> glm.mat4:
+def _columns(*slots: glm.vec4 | Sequence[float]) -> NDArray[np.float32]:
+    """Four constants, as the matrix that sets them in one call."""
     try:
-        return glm.mat4(*slots[0], *slots[1], *slots[2], *slots[3])
+        return np.asarray(glm.mat4(*slots[0], *slots[1], *slots[2], *slots[3]))
     except TypeError:
         raise SdkError(f"a VU constant is 4 numbers, not {slots[3]!r}") from None

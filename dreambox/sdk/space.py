@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
 from pyglm import glm
 
 from dreambox.sdk.errors import SdkError
@@ -13,8 +14,9 @@ Vector = glm.vec3 | Sequence[float]
 
 def vec3(vector: Vector) -> glm.vec3:
     try:
-        return glm.vec3(*vector) if len(vector) == 3 else glm.vec3(None)  # type: ignore[call-overload]
-    except TypeError:
+        x, y, z = vector
+        return glm.vec3(x, y, z)
+    except (TypeError, ValueError):
         raise SdkError(f"a point or a direction is (x, y, z), not {vector!r}") from None
 
 
@@ -30,7 +32,7 @@ def transform(
         matrix[0] = glm.vec4(cy * cr + sy * sp * sr, cp * sr, cy * sp * sr - sy * cr, 0)
         matrix[1] = glm.vec4(sy * sp * cr - cy * sr, cp * cr, sy * sr + cy * sp * cr, 0)
         matrix[2] = glm.vec4(sy * cp, -sp, cy * cp, 0)
-    return glm.scale(matrix, vec3(scale) if hasattr(scale, "__len__") else glm.vec3(float(scale)))
+    return glm.scale(matrix, glm.vec3(scale) if isinstance(scale, float | int | np.number) else vec3(scale))
 
 
 @dataclass

@@ -6,6 +6,7 @@ from y = 4 to c, small letters reach a, and tails go down to 1. A point after ~ 
 
 import math
 import unicodedata
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -88,7 +89,7 @@ def ink(letter: str, size: int, outline: int, bold: bool, italic: bool) -> Ink:
 
 def _lines_of(letter: str) -> tuple[NDArray[np.float64], float]:
     """(lines, 2 ends, x and y), and the width."""
-    base, *marks = unicodedata.normalize("NFD", LOOK_ALIKES.get(letter, letter))
+    base, *marks = list(unicodedata.normalize("NFD", LOOK_ALIKES.get(letter, letter)))
     if base not in GLYPHS or not all(mark in ACCENTS for mark in marks):
         base, marks = "", []
     elif base == "i" and marks:
@@ -112,7 +113,7 @@ def _parse(glyph: str) -> NDArray[np.float64]:
         path = []
         for index, point in enumerate(points):
             path += _round(points[index - 1], point, points[index + 1]) if index in rounded else [point]
-        lines += [[(a.real, a.imag), (b.real, b.imag)] for a, b in zip(path, path[1:], strict=False)]
+        lines += [[(a.real, a.imag), (b.real, b.imag)] for a, b in pairwise(path)]
     return np.array(lines)
 
 

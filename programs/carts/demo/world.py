@@ -1,0 +1,156 @@
+"""A race as the camera sees it."""
+
+import math
+
+import numpy as np
+from pyglm import glm
+
+from dreambox import Machine, sdk
+
+from . import course, models
+from .course import Kind
+from .craft import Craft
+from .race import CRUISE, TURBO, Race
+from .scenery import ARCHES, LAMP, Scenery
+from .sea import Sea
+from .sky import SIGHT, Sky
+
+ITEM_SIGHT = 210
+POD_SPACING = 330  # of dolphins
+Place = tuple[float, float, float, float]
+
+
+class Crowd:
+    """Copies of a shiny mesh, which spin.vu puts in their places."""
+
+    def __init__(self, mesh: sdk.Mesh, most: int, texture: sdk.Image) -> None:
+        self._texture = texture
+        self._copies = sdk.Mesh.join([mesh.with_inputs(place=(0, 0, 0, 0))] * most).vertices.reshape(most, -1)
+
+    def at(self, places: list[Place]) -> sdk.Mesh:
+        """Each place is x, y, z and an angle."""
+        copies = self._copies[: len(places)]
+        copies["place"] = np.reshape(places[: len(copies)], (-1, 1, 4))
+        return sdk.Mesh(copies.ravel(), self._texture)
+
+
+class World:
+    def __init__(self, machine: Machine, canvas: sdk.Canvas) -> None:
+        assets, art = sdk.Assets(machine), sdk.Assets(machine, "art")
+        self._clock, self._canvas = machine.clock, canvas
+        self._scene = scene = sdk.Scene(machine, sdk.Camera(near=1, far=4000))
+        self._glow, self._spin = art.image("glow.png"), assets.program("vu/spin.vu")
+        self._sky, self._sea = Sky(machine, art, scene, self._glow), Sea(machine, assets, scene)
+        self._scenery, self._craft = Scenery(machine, assets, scene), Craft(art, scene, self._glow)
+        self._rings = Crowd(models.ring(), 18, art.image("gold.png"))
+        self._mines = Crowd(models.mine(), 24, art.image("steel.png"))
+        self._gulls, self._dolphin = models.gulls(), models.dolphin()
+        self._lane = self._height = 0.0
+
+    def draw(self, race: Race, hour: float, orbit: float = 0) -> None:
+        """`hour` is as the sky takes it. `orbit` swings the camera round the craft, in radians."""
+        scene, sky, scenery, craft, seconds = (
+            self._scene,
+            self._sky,
+            self._scenery,
+            self._craft,
+            self._clock.seconds,
+        )
+        sky.set_hour(hour)
+        craft.follow(race)
+        self._aim_camera(race, orbit)
+        rings, mines = self._items_in_sight(race)
+        crowds = self._rings.at(rings), self._mines.at(mines)
+
+        def draw_solids(side: int) -> None:
+            scene.clear()
+            craft.draw_hull(side)
+            scenery.draw_solids(sky, race.distance, side)
+            for crowd, places in zip(crowds, (rings, mines), strict=True):
+                if side < 0 and places:  # only the near ones are worth reflecting
+                    near = sum(-z < race.distance + 90 for _, _, z, _ in places)
+                    crowd = sdk.Mesh(
+                        crowd.vertices[: len(crowd.vertices) // len(places) * near // 3 * 3], crowd.texture
+                    )
+                scene.draw(crowd, sdk.transform(scale=(1, side, 1)), program=self._spin)
+
+        with scene.onto(self._sea.reflection):
+            draw_solids(-1)
+            sky.draw(-1, seconds)
+            scenery.draw_leaves(sky, race.distance, -1)
+        draw_solids(1)
+        self._draw_animals(race)
+        self._sea.draw(sky, seconds)
+        sky.draw(1, seconds)
+        scenery.draw_shoals(sky, race.distance, self._sea.caustics)
+        craft.draw_wake()
+        scenery.draw_leaves(sky, race.distance, 1)
+        self._draw_glows(race, rings, mines)
+        craft.draw_effects()
+        shade = min(abs(arch - 55 - race.distance) for arch in ARCHES) / 30 - 1
+        sky.draw_flare(self._canvas, min(shade, 1, 8 * (1 - hour)))
+
+    def _aim_camera(self, race: Race, orbit: float) -> None:
+        ease = 1 if race.frame <= 1 else 0.14
+        self._lane += (0.86 * race.lane - self._lane) * ease
+        self._height += (0.8 * race.height - self._height) * ease
+        rush, craft = max(race.speed - CRUISE, 0) / (TURBO - CRUISE), self._craft.position
+        shake = max(race.dazed - 65, 0) / 60 * math.sin(race.frame * 2.3)
+        behind = glm.vec3(course.place(race.distance - 10.5 + rush, self._lane + shake, 4.9 + self._height))
+        ahead = glm.vec3(course.place(race.distance + 22, self._lane, 2.6 + 0.85 * self._height + shake))
+        camera, aside = self._scene.camera, min(abs(orbit) * 1.6, 1)
+        camera.position = craft + sdk.transform(yaw=orbit) * (behind - craft) - glm.vec3(0, 1.5 * aside, 0)
+        camera.target = ahead + (craft + glm.vec3(0, 2.6, 0) - ahead) * aside
+        camera.up = (race.sideways / 330 + course.bend(race.distance) * race.speed * 0.3, 1, 0)
+        camera.fov = 1.02 + 0.24 * rush
+
+    def _items_in_sight(self, race: Race) -> tuple[list[Place], list[Place]]:
+        rings: list[Place] = []
+        mines: list[Place] = []
+        for item in race.items[max(race.next_item - 9, 0) :]:
+            ahead = item.distance - race.distance
+            if ahead > ITEM_SIGHT:
+                break
+            if item.taken or ahead < -7:
+                continue
+            phase = race.frame / 20 + item.distance / 26
+            sunk = max(ahead - ITEM_SIGHT + 25, 0) / 25  # they rise out of the sea, and do not just appear
+            if item.kind is Kind.RING:
+                rings.append((*course.place(item.distance, item.lane, item.height + 0.9 - 4 * sunk), phase))
+            elif item.kind is Kind.MINE:
+                height = 1 + 0.15 * math.sin(phase + item.lane) - 3 * sunk
+                mines.append((*course.place(item.distance, item.lane_at(race.frame), height), phase / 3))
+        return rings, mines
+
+    def _draw_animals(self, race: Race) -> None:
+        seconds = self._clock.seconds
+        # The craft overtakes each flock and each pod, which go its way.
+        gap = 250 - (race.distance * 0.42 + 170) % 290
+        flock = course.place(
+            race.distance + gap, 14 * math.sin(seconds / 3), 17 + max(gap - 120, 0) ** 2 / 90
+        )
+        self._scene.draw(
+            self._gulls, sdk.transform(flock, scale=1.3), morph=0.5 + 0.5 * math.sin(seconds * 9)
+        )
+        pod, along = divmod(race.distance + 140, POD_SPACING)
+        for number in range(2):
+            leap = (along - 150 - 22 * number) / 85
+            if 0 < leap < 1:
+                lane = (17 + 2.5 * number) * (-1, 1)[int(pod) % 2]
+                at = course.place(
+                    race.distance + 46 - 26 * leap + 6 * number, lane, 38 * leap * (1 - leap) - 3.5
+                )
+                pose = sdk.transform(at, yaw=0.25 * lane / 17, pitch=1.1 - 2.2 * leap, scale=1.35)
+                self._scene.draw(self._dolphin, pose, morph=math.sin(math.pi * leap))
+
+    def _draw_glows(self, race: Race, rings: list[Place], mines: list[Place]) -> None:
+        blink = 150 + 100 * math.sin(race.frame / 5)
+        glows = [(x, y, z, 6, 255, 190, 50, 110) for x, y, z, _ in rings]
+        glows += [(x, y + 1.3, z + 0.5, 4.5, 255, 40, 30, blink) for x, y, z, _ in mines]
+        if race.distance + SIGHT > -LAMP[2]:
+            glows.append((LAMP[0], LAMP[1], LAMP[2] + 8, 70, 255, 240, 170, blink))
+        if glows:
+            table = np.array(glows)
+            self._scene.billboards(
+                self._glow, table[:, :3], size=table[:, 3], color=table[:, 4:], blend=sdk.Blend.ADD
+            )
