@@ -162,3 +162,15 @@ def interleave(a: Same, b: Same) -> tuple[Same, Same]:
 @kernel
 def clamp(value: Same, low: Same | float, high: Same | float) -> Same:
     return minimum(maximum(value, low), high)
+
+
+@kernel
+def store_interleaved(span: Span[Any], four: Span[Same]) -> None:
+    """Each lane's four 32-bit numbers, one after another."""
+    (even_low, even_high), (odd_low, odd_high) = interleave(four[0], four[2]), interleave(four[1], four[3])
+    first, second = interleave(even_low, odd_low)
+    third, fourth = interleave(even_high, odd_high)
+    store(span, 0, first)
+    store(span, LANES, second)
+    store(span, 2 * LANES, third)
+    store(span, 3 * LANES, fourth)

@@ -28,16 +28,10 @@ def has_feature(name: str) -> bool:
     return f"+{name}" in features and not (name.startswith("avx") and "-avx" in features)
 
 
-@cache
-def _initialize() -> None:
+def machine() -> llvm.TargetMachine:
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
-    if llvm.get_process_triple().startswith("x86"):
-        llvm.set_option("", "-x86-cmov-converter=false")  # it brings back the branches that kernels avoid
-
-
-def machine() -> llvm.TargetMachine:
-    _initialize()
+    llvm.initialize_native_asmparser()
     name, features = cpu()
     target = llvm.Target.from_triple(llvm.get_process_triple())
     # The small code model reaches constants without spending a register on each.

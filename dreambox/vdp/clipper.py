@@ -18,11 +18,12 @@ from dreambox.jit.lanes import (
     lane_numbers,
     load,
     lowest_bit,
+    maximum,
     select,
     store,
 )
 from dreambox.vdp.passes import TriangleList
-from dreambox.vdp.setup import GUARD_BAND, Corners, Setup, component, set_up
+from dreambox.vdp.setup import GUARD_BAND, Corners, Setup, component, set_up, value_at
 from dreambox.vdp.state import VertexState
 from dreambox.vu.instructions import COL
 from dreambox.vu.interpreter import BATCH, Row
@@ -62,15 +63,15 @@ def set_guard_band(clipper: Clipper, state: VertexState) -> None:
 @kernel
 def classify(clipper: Clipper, corners: Corners) -> tuple[int, int]:
     """Bits for the lanes that are finite, and for those that need no clipping."""
-    x, y, z, w = component(corners, 0), component(corners, 1), component(corners, 2), component(corners, 3)
-    bounds, zero, inside = clipper.bounds, Floats(0), 0xFFFF
-    for i in range(3):
-        zero += x[i] * 0 + y[i] * 0 + z[i] * 0 + w[i] * 0
-        across = (-x[i] <= w[i] * bounds[0]) & (x[i] <= w[i] * bounds[1])
-        inside &= bits(
-            across & (-y[i] <= w[i] * bounds[2]) & (y[i] <= w[i] * bounds[3]) & (w[i] >= NEAREST_W)
-        )
-    return bits(zero == 0), inside
+    bounds, zero, excess = clipper.bounds, Floats(0), Floats(0)
+    for corner in range(3):
+        x, y = value_at(corners, 0, corner), value_at(corners, 1, corner)
+        z, w = value_at(corners, 2, corner), value_at(corners, 3, corner)
+        zero += (x - x) + (y - y) + ((z - z) + (w - w))
+        across = maximum(-x - w * bounds[0], x - w * bounds[1])
+        down = maximum(-y - w * bounds[2], y - w * bounds[3])
+        excess = maximum(excess, maximum(maximum(across, down), NEAREST_W - w))
+    return bits(zero == 0), bits(excess <= 0)
 
 
 @kernel

@@ -1,12 +1,14 @@
 """The two combiner stages, and the offset colour."""
 
-from dreambox.jit import kernel
+from dreambox.jit import Span, kernel, stage
 from dreambox.jit.lanes import Floats, Ints, Shorts, add_saturated, clamp, nearest
-from dreambox.vdp.color import ONE, Color, each, grey, minus, plus, read_color, times
+from dreambox.vdp.color import ONE, Color, each, grey, minus, plus, read_color, times, write_color
 from dreambox.vdp.constants import Combiner
 from dreambox.vdp.passes import OFFSET, TINTED
-from dreambox.vdp.slots import Slot
+from dreambox.vdp.slots import OFFSET_COLOR, TEXEL, VERTEX_COLOR, Slot
 from dreambox.vdp.state import PixelState
+
+WHITE = -1
 
 
 @kernel
@@ -26,7 +28,7 @@ def signed_product(a: Shorts, b: Shorts) -> Ints:
 
 
 @kernel
-def combine(op: int, a: Color, b: Color) -> Color:
+def apply(op: int, a: Color, b: Color) -> Color:
     """For MUL, `b` must be from 0 to 1."""
     if op == Combiner.MUL:
         return each(times, a, b)
@@ -49,19 +51,46 @@ def saturate(value: Shorts, highest: Shorts) -> Shorts:
 
 
 @kernel
-def combined_color(slot: Slot, state: PixelState, key: int) -> Color:
-    """What goes to the blender, from 0 to ONE."""
-    white = grey(Shorts(ONE))
-    color = read_color(slot.lookups[0].color) if state.units[0].image else white
-    if state.units[1].image or state.texture_op != Combiner.MUL:
-        color = combine(
-            state.texture_op, color, read_color(slot.lookups[1].color) if state.units[1].image else white
-        )
-    if key & TINTED or state.vertex_op != Combiner.MUL:
-        other = read_color(slot.color) if key & TINTED else white
-        if not state.texture_first and state.vertex_op != Combiner.MUL:
-            color, other = other, color
-        color = combine(state.vertex_op, color, other)
-    if key & OFFSET:
-        color = each(add_saturated, color, read_color(slot.offset_color))
-    return each(saturate, color, white)
+def operand(slot: Slot, place: int) -> Color:
+    return grey(Shorts(ONE)) if place == WHITE else read_color(slot.channels[place:])
+
+
+@stage
+def run_stage(slots: Span[Slot], op: int, a: int, b: int) -> int:
+    """Operands and the result are places among the slots' channels, or WHITE."""
+    if op == Combiner.NONE or (op == Combiner.MUL and b == WHITE):
+        return a
+    if op == Combiner.MUL and a == WHITE:
+        return b
+    if op == Combiner.MUL:  # by far the commonest, so it has a loop that makes no choices
+        for index in range(len(slots)):
+            channels = slots[index].channels
+            write_color(
+                channels[TEXEL:], apply(Combiner.MUL, read_color(channels[a:]), read_color(channels[b:]))
+            )
+    else:
+        for index in range(len(slots)):
+            write_color(
+                slots[index].channels[TEXEL:], apply(op, operand(slots[index], a), operand(slots[index], b))
+            )
+    return TEXEL
+
+
+@kernel
+def combine(slots: Span[Slot], state: PixelState, key: int) -> int:
+    """Returns the place of what goes to the blender, which is from 0 to ONE."""
+    texel = run_stage(
+        slots, state.texture_op, 0 if state.units[0].image else WHITE, 4 if state.units[1].image else WHITE
+    )
+    a, b = texel, VERTEX_COLOR if key & TINTED else WHITE
+    if not state.texture_first and state.vertex_op != Combiner.MUL:
+        a, b = b, a
+    place = run_stage(slots, state.vertex_op, a, b)
+    if place != WHITE and not key & OFFSET and max(state.texture_op, state.vertex_op) <= Combiner.MUL:
+        return place
+    for index in range(len(slots)):
+        color = operand(slots[index], place)
+        if key & OFFSET:
+            color = each(add_saturated, color, read_color(slots[index].channels[OFFSET_COLOR:]))
+        write_color(slots[index].channels[TEXEL:], each(saturate, color, grey(Shorts(ONE))))
+    return TEXEL

@@ -2,8 +2,21 @@
 
 from typing import Any
 
-from dreambox.jit import Span, copy, i32, kernel, reinterpret, scratch, u8, u16, u32
-from dreambox.jit.lanes import LANES, Ints, Shorts, clamp, interleave, lane_numbers, load, select, store
+from dreambox.jit import Span, i32, kernel, scratch, u8
+from dreambox.jit.lanes import (
+    LANES,
+    Ints,
+    Shorts,
+    clamp,
+    gather,
+    interleave,
+    lane_numbers,
+    load,
+    select,
+    shift_unsigned,
+    store,
+    store_interleaved,
+)
 from dreambox.vdp.constants import TextureFormat
 
 OPAQUE = -(1 << 24)
@@ -48,29 +61,32 @@ def decode_yuv(lumas: Span[u8], blues: Span[u8], reds: Span[u8], row: Span[i32],
 
 
 @kernel
-def decode_block(kind: int, block: Span[u8]) -> Ints:
-    colors = block[8:] if kind == TextureFormat.DXT3 else block
-    first, second = reinterpret(colors, u16)[0], reinterpret(colors, u16)[1]
-    choices = Ints(reinterpret(colors, u32)[1]) >> lane_numbers() * 2 & 3
-    # The second colour's share of each texel, in sixths.
-    four_colors = kind == TextureFormat.DXT3 or first > second
-    share = Ints(0x4260 if four_colors else 0x0360) >> choices * 4 & 15
-    texels, start, end = Ints(0), from_565(first), from_565(second)
+def mix(first: Ints, second: Ints, sixths: Ints) -> Ints:
+    """Rounded to nearest."""
+    texel = Ints(OPAQUE)
     for shift in (0, 8, 16):
-        sixths = share * ((end >> shift & 255) - (start >> shift & 255)) + (6 * (start >> shift & 255) + 3)
-        texels |= sixths * 10923 >> 16 << shift
-    if kind == TextureFormat.DXT3:
-        alphas = reinterpret(block, u32)
-        nibbles = select(lane_numbers() < 8, Ints(alphas[0]), alphas[1]) >> (lane_numbers() & 7) * 4 & 15
-        return texels | nibbles * 17 << 24
-    return texels | OPAQUE if four_colors else select(choices == 3, 0, texels | OPAQUE)
+        start, end = first >> shift & 255, second >> shift & 255
+        texel |= (start * 6 + (end - start) * sixths + 3) * 10923 >> 16 << shift
+    return texel
 
 
 @kernel
 def decode_blocks(kind: int, data: Span[u8], rows: Span[i32], pitch: int, width: int) -> None:
-    """One row of DXT blocks, into four rows of texels."""
-    texels = scratch(i32, 16)
-    for x in range(0, width, 4):
-        store(texels, 0, decode_block(kind, data[x * (4 if kind == TextureFormat.DXT3 else 2) :]))
+    """One row of DXT blocks, each in a lane, into four rows of texels."""
+    has_alphas, starts, texels = kind == TextureFormat.DXT3, scratch(i32, 16), scratch(Ints, 4)
+    for x in range(0, width, 4 * LANES):
+        store(starts, 0, lane_numbers() + x // 4 << 3 + has_alphas)
+        alphas = gather(Ints, 2, data, starts)
+        ends, choices = gather(Ints, 2, data[8 * has_alphas :], starts)
+        first, second = from_565(ends), from_565(ends >> 16)
+        four_colors = (ends & 0xFFFF) + (has_alphas << 16) > shift_unsigned(ends, 16)
+        third = mix(first, second, select(four_colors, Ints(2), 3))
+        fourth = select(four_colors, mix(first, second, Ints(4)), 0)
         for y in range(4):
-            copy(rows[y * pitch + x :], texels[4 * y : 4 * y + 4])
+            nibbles = (alphas[0] if y < 2 else alphas[1]) >> 16 * (y & 1)
+            for i in range(4):
+                odd, late = choices << 31 - 8 * y - 2 * i < 0, choices << 30 - 8 * y - 2 * i < 0
+                texels[i] = select(late, select(odd, fourth, third), select(odd, second, first))
+                if has_alphas:
+                    texels[i] = texels[i] & ~OPAQUE | (nibbles >> 4 * i & 15) * (17 << 24)
+            store_interleaved(rows[y * pitch + x :], texels)

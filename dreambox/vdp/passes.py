@@ -40,9 +40,7 @@ class Triangle(Struct):
     origin: Annotated[Span[f32], 2]  # corner 0, in pixels
     # The planes below are divided by w, and scaled so that w is 1 at the origin.
     inverse_w: Annotated[Span[f32], 2]
-    coordinates: Annotated[
-        Span[f32], 12
-    ]  # for each unit: u's slopes, v's slopes, then u and v
+    coordinates: Annotated[Span[f32], 12]  # for each unit: u's slopes, v's slopes, then u and v
     weights: Annotated[Span[f32], 4]  # of corners 1 and 2
     # As int16, for each channel: its value at corner 0, then what it gains towards corners 1 and 2.
     colors: Annotated[Span[i32], 6]

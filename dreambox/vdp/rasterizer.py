@@ -7,7 +7,20 @@ later opaque one covers are never shaded.
 from typing import Annotated
 
 from dreambox.jit import Span, Struct, f32, fill, i16, i32, i64, kernel, reinterpret, u16
-from dreambox.jit.lanes import Floats, Ints, bit_cast, bits, lowest_bit, maximum, merge, minimum, select
+from dreambox.jit.lanes import (
+    LANES,
+    Floats,
+    Ints,
+    bit_cast,
+    bits,
+    lane_numbers,
+    lowest_bit,
+    maximum,
+    merge,
+    minimum,
+    select,
+    store,
+)
 from dreambox.vdp.passes import SCISSORED, Triangle
 from dreambox.vdp.state import PixelState, fails
 from dreambox.vdp.surface import (
@@ -23,24 +36,36 @@ from dreambox.vdp.surface import (
 )
 
 MAX_FRAGMENTS = 4096
-REGION = 4 * BLOCK  # sixteen blocks are tested at once, as sixteen pixels are
+REGION = 4 * BLOCK  # a tile is at most 4x4 regions, as a region is 4x4 blocks, and a block 4x4 pixels
 
 # A fragment is one word: from the lowest bits, a mask of pixels, their block, whether they are opaque,
 # and where their triangle lies in the pass's lists.
 BLOCK_SHIFT, OPAQUE_SHIFT, TRIANGLE_SHIFT = 16, 31, 32
+ALL_PIXELS = 0xFFFF
+
+Steps = tuple[Ints, Ints, Ints]  # what each edge function gains from a block's first pixel to each of them
+Area = tuple[int, int, int, int]  # left, top, right and bottom
 
 
 class Fragments(Struct):
     # For each block of a region: the three edge functions, and the rise in depth, at its first pixel.
     starts: Annotated[Span[Ints], 3]
     rises: Annotated[Span[Floats], 1]
+    columns: Annotated[Span[f32], LANES]  # where each of the tile's blocks starts, in pixels
+    rows: Annotated[Span[f32], LANES]
     items: Annotated[Span[i64], MAX_FRAGMENTS]
     covered: Annotated[Span[u16], BLOCKS]
     count: i64
-    tested: i64  # blocks, for the meter
-    any_opaque: i64
+    visits: i64  # by triangles, for the meter
     left: i64  # of the tile, in pixels
     top: i64
+
+
+@kernel
+def move_to(fragments: Fragments, left: int, top: int) -> None:
+    fragments.left, fragments.top = left, top
+    store(fragments.columns, 0, Floats(lane_numbers() * BLOCK + left))
+    store(fragments.rows, 0, Floats(lane_numbers() * BLOCK + top))
 
 
 @kernel
@@ -54,10 +79,23 @@ def over_block(edge: Span[i32]) -> Ints:
 
 
 @kernel
-def over_region(edge: Span[i32], steps: Ints, x: int, y: int, starts: Span[Ints]) -> Ints:
-    """Stores the function at each block's first pixel. Returns its highest value in each block."""
-    starts[0] = (steps << 2) + (edge[0] * x + edge[1] * y + edge[2])
-    return starts[0] + (BLOCK - 1) * (max(edge[0], 0) + max(edge[1], 0))
+def over_squares(edge: Span[i32], steps: Ints, x: int, y: int, side: int, start: Span[Ints]) -> Ints:
+    start[0] = steps * side + (edge[0] * x + edge[1] * y + edge[2])
+    return start[0] + (side - 1) * (max(edge[0], 0) + max(edge[1], 0))
+
+
+@kernel
+def touched_squares(triangle: Triangle, steps: Steps, area: Area, side: int, starts: Span[Ints]) -> int:
+    """Bits for those of 4x4 squares, from the area's corner on, that may hold some of the triangle.
+
+    Leaves each edge function's value at the squares' first pixels in `starts`.
+    """
+    edges, (x, y, right, bottom) = triangle.edges, area
+    highest = over_squares(edges, steps[0], x, y, side, starts)
+    highest |= over_squares(edges[3:], steps[1], x, y, side, starts[1:])
+    highest |= over_squares(edges[6:], steps[2], x, y, side, starts[2:])
+    last_column, last_row = min((right - x) // side, 3), min((bottom - y) // side, 3)
+    return ((2 << last_column) - 1) * 0x1111 & (16 << 4 * last_row) - 1 & ~bits(highest < 0)
 
 
 @kernel
@@ -71,16 +109,13 @@ def rasterize_region(
     fragments: Fragments,
     tile: Tile,
     triangle: Triangle,
+    steps: Steps,
+    area: Area,
     entry: int,
     state: PixelState,
-    x: int,
-    y: int,
-    candidates: int,
 ) -> None:
-    edges, starts = triangle.edges, fragments.starts
-    steps_a, steps_b, steps_c = over_block(edges), over_block(edges[3:]), over_block(edges[6:])
-    highest = over_region(edges, steps_a, x, y, starts) | over_region(edges[3:], steps_b, x, y, starts[1:])
-    candidates &= ~bits(highest | over_region(edges[6:], steps_c, x, y, starts[2:]) < 0)
+    x, y, starts = area[0], area[1], fragments.starts
+    candidates = touched_squares(triangle, steps, area, BLOCK, starts)
     rises = Floats(lane_x()) * triangle.depth[0] + Floats(lane_y()) * triangle.depth[1]
     across, down = Floats(x) - triangle.origin[0], Floats(y) - triangle.origin[1]
     fragments.rises[0] = rises * BLOCK + (across * triangle.depth[0] + down * triangle.depth[1])
@@ -90,7 +125,7 @@ def rasterize_region(
         i = lowest_bit(candidates)
         candidates &= candidates - 1
         block = first_block + (i >> 2) * BLOCKS_ACROSS + (i & 3)
-        outside = (steps_a + start[i]) | (steps_b + start[16 + i]) | (steps_c + start[32 + i])
+        outside = (steps[0] + start[i]) | (steps[1] + start[16 + i]) | (steps[2] + start[32 + i])
         if triangle.key & SCISSORED:
             box = reinterpret(triangle.box, i16)
             outside |= outside_box(box, lane_x() + (x + (i & 3) * BLOCK), lane_y() + (y + (i & 12)))
@@ -100,9 +135,9 @@ def rasterize_region(
             outside = select(fails(state.depth_test, depth, stored), -1, outside)
             if state.depth_write:
                 merge(tile.depths, block, outside >= 0, depth)
-        mask = bits(outside < 0) ^ 0xFFFF
-        fragments.items[count] = entry | block << BLOCK_SHIFT | mask
-        count += mask != 0
+        # Even an empty one is queued: a count that waited for the mask would hold up the next block.
+        fragments.items[count] = (entry | block << BLOCK_SHIFT) ^ bits(outside < 0)
+        count += 1
     fragments.count = count
 
 
@@ -110,28 +145,27 @@ def rasterize_region(
 def rasterize(fragments: Fragments, tile: Tile, triangle: Triangle, offset: int, state: PixelState) -> None:
     """Appends at most BLOCKS fragments."""
     box, tile_x, tile_y = reinterpret(triangle.box, i16), fragments.left, fragments.top
-    left, y = max(box[0], tile_x) & -BLOCK, max(box[1], tile_y) & -BLOCK
+    left, top = max(box[0], tile_x) & -BLOCK, max(box[1], tile_y) & -BLOCK
     right, bottom = min(box[2], tile_x + TILE_WIDTH - 1), min(box[3], tile_y + TILE_HEIGHT - 1)
+    steps = over_block(triangle.edges), over_block(triangle.edges[3:]), over_block(triangle.edges[6:])
+    regions = 1
+    if max(right - left, bottom - top) >= REGION:
+        regions = touched_squares(triangle, steps, (left, top, right, bottom), REGION, fragments.starts)
     if state.uses_depth:
         settle_depths(tile)
-    entry, x = offset << TRIANGLE_SHIFT | state.opaque << OPAQUE_SHIFT, left
-    fragments.any_opaque |= state.opaque
-    while y <= bottom:
-        columns, rows = min(right - x >> 2, 3), min(bottom - y >> 2, 3)
-        in_box = ((2 << columns) - 1) * 0x1111 & (16 << 4 * rows) - 1
-        rasterize_region(fragments, tile, triangle, entry, state, x, y, in_box)
-        fragments.tested += (columns + 1) * (rows + 1)
-        x += REGION
-        y += REGION & -(x > right)
-        x = left if x > right else x
+    entry = offset << TRIANGLE_SHIFT | state.opaque << OPAQUE_SHIFT | ALL_PIXELS
+    fragments.visits += 1
+    while regions:
+        i = lowest_bit(regions)
+        regions &= regions - 1
+        area = left + (i & 3) * REGION, top + (i >> 2) * REGION, right, bottom
+        rasterize_region(fragments, tile, triangle, steps, area, entry, state)
 
 
 @kernel
 def drop_hidden(fragments: Fragments) -> Span[i64]:
     """What is left of the queue once each opaque fragment has hidden those before it."""
     items, covered, end = fragments.items, fragments.covered, fragments.count
-    if not fragments.any_opaque:
-        return items[:end]
     fill(covered, 0)
     start = end
     for index in range(end - 1, -1, -1):
@@ -139,5 +173,5 @@ def drop_hidden(fragments: Fragments) -> Span[i64]:
         hidden = covered[block_of(fragment)]
         covered[block_of(fragment)] = hidden | fragment & -(fragment >> OPAQUE_SHIFT & 1)
         items[start - 1] = fragment & ~hidden
-        start -= fragment & ~hidden & 0xFFFF != 0
+        start -= fragment & ~hidden & ALL_PIXELS != 0
     return items[start:end]

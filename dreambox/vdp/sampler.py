@@ -56,14 +56,14 @@ def sample(slots: Span[Slot], number: int, unit: Unit) -> None:
     bias = (SUBTEXELS / 2 if linear else SUBTEXELS) + 0.5
     for index in range(len(slots)):
         slot = slots[index]
-        level, coordinates = image.levels[slot.levels >> 8 * number & 255], slot.lookups[number].coordinates
+        level, coordinates = image.levels[slot.levels >> 8 * number & 255], slot.coordinates[2 * number :]
         x = position(coordinates[0], wrap_u, level.scales[0], bias)
         y = position(coordinates[1], wrap_v, level.scales[1], bias)
         slot.indices[0] = (y >> 8) * level.pitch + (x >> 8) + level.start
         slot.weights[0], slot.weights[1] = Shorts(x & 255), Shorts(y & 255)
     for index in range(len(slots)):
         slot = slots[index]
-        indices, color = reinterpret(slot.indices, i32), slot.lookups[number].color
+        indices, color = reinterpret(slot.indices, i32), slot.channels[4 * number :]
         if linear:
             upper = gather(Shorts, 4, texels, indices)
             lower = gather(Shorts, 4, texels[image.levels[slot.levels >> 8 * number & 255].pitch :], indices)

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Annotated, Any
 
-from dreambox.jit import Span, Struct, address_of, i16, i32, kernel, reinterpret, scratch, span_at, stage
+from dreambox.jit import Span, Struct, address_of, i16, i32, i64, kernel, reinterpret, scratch, span_at, stage
 from dreambox.jit.lanes import (
     LANES,
     Floats,
@@ -65,6 +65,11 @@ class Setup(Struct):
     lanes: TriangleLanes
     # For moving from lanes to triangles: where each word of the lanes starts.
     words: Annotated[Span[Ints], TRIANGLE_VECTORS]
+
+
+@kernel
+def value_at(corners: Corners, index: int, corner: int) -> Floats:
+    return corners.rows[corners.outputs[index]].parts[corner]
 
 
 @kernel
@@ -183,8 +188,8 @@ def set_planes(lanes: TriangleLanes, corners: Corners, x: Snapped, y: Snapped, a
     lanes.inverse_w[0] = (near1 - 1) * x1 + (near2 - 1) * x2
     lanes.inverse_w[1] = (near1 - 1) * y1 + (near2 - 1) * y2
     slopes = x1 * near1, y1 * near1, x2 * near2, y2 * near2
-    for i in range(4):
-        lanes.weights[i] = slopes[i] * WHOLE
+    lanes.weights[0], lanes.weights[1] = slopes[0] * WHOLE, slopes[1] * WHOLE
+    lanes.weights[2], lanes.weights[3] = slopes[2] * WHOLE, slopes[3] * WHOLE
     for i in range(4):
         values, planes = component(corners, 4 * TEX + i), lanes.coordinates[6 * (i >> 1) :]
         set_slopes(planes[2 * (i & 1) :], values, slopes)
@@ -248,7 +253,8 @@ def set_up(
     set_edge(lanes.edges[6:], x, y, 2, 0, area > 0)
     set_planes(lanes, corners, x, y, area)
     flags = set_colors(lanes.colors, corners, COL, ONE, live, TINTED)
-    flags |= set_colors(lanes.offset_colors, corners, OCOL, 0, live, OFFSET)
+    if reinterpret(corners.outputs, i64)[OCOL]:  # else the program leaves it zero
+        flags |= set_colors(lanes.offset_colors, corners, OCOL, 0, live, OFFSET)
     if bits((w[0] != w[1]) | (w[0] != w[2])) & live:
         flags |= PERSPECTIVE
     if bits(cut_across | cut_down) & live:

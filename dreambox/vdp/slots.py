@@ -1,17 +1,20 @@
-"""Blocks on their way through the pixel pipeline. Each stage is a short loop over a list of them."""
+"""Blocks on their way through the pixel pipeline. Each stage is a short loop over a list of them.
+
+Fragments of one block that do not overlap share a slot, so the later stages waste few lanes on small triangles
+and on the edges between large ones.
+"""
 
 from typing import Annotated
 
-from dreambox.jit import Span, Struct, i32
-from dreambox.jit.lanes import Floats, Ints, Shorts
+from dreambox.jit import Span, Struct, i32, i64, kernel
+from dreambox.jit.lanes import LANES, Floats, Ints, Shorts
 from dreambox.vdp.constants import TEXTURE_UNITS
+from dreambox.vdp.rasterizer import ALL_PIXELS, block_of
+from dreambox.vdp.surface import BLOCKS
 
-
-class Lookup(Struct):
-    """One texture unit's part of a slot."""
-
-    coordinates: Annotated[Span[Floats], 2]
-    color: Annotated[Span[Shorts], 4]
+SLOTS = 40
+# Where each colour starts among a slot's channels. A unit's is 4 * its number.
+TEXEL, VERTEX_COLOR, OFFSET_COLOR = 0, 8, 12
 
 
 class Slot(Struct):
@@ -21,6 +24,37 @@ class Slot(Struct):
     padding: Annotated[Span[i32], 13]
     indices: Annotated[Span[Ints], 1]  # of the texels to fetch
     weights: Annotated[Span[Shorts], 2]  # of the filter, from 0 to 255
-    lookups: Annotated[Span[Lookup], TEXTURE_UNITS]
-    color: Annotated[Span[Shorts], 4]
-    offset_color: Annotated[Span[Shorts], 4]
+    coordinates: Annotated[Span[Floats], 2 * TEXTURE_UNITS]
+    channels: Annotated[Span[Shorts], 16]
+
+
+class Slots(Struct):
+    items: Annotated[Span[Slot], SLOTS]
+    # A claim is one word: from the lowest bits, a slot's mask so far, its index, and its levels.
+    last_claims: Annotated[Span[i64], BLOCKS]  # by block; a full mask where there is none
+    claims: Annotated[Span[i64], LANES]  # of the next fragments
+    levels: Annotated[Span[i32], LANES]
+
+
+@kernel
+def claim_slot(slots: Slots, used: int, fragment: int, position: int) -> int:
+    """Returns how many slots are now in use."""
+    mask, levels, last = fragment & ALL_PIXELS, slots.levels[position], slots.last_claims[block_of(fragment)]
+    shared = last & mask | last >> 32 ^ levels == 0
+    claim = (last if shared else levels << 32 | used << 16) | mask
+    slots.claims[position] = slots.last_claims[block_of(fragment)] = claim
+    return used + 1 - shared
+
+
+@kernel
+def open_slot(slots: Slots, fragment: int, position: int) -> Slot:
+    claim = slots.claims[position]
+    slot = slots.items[claim >> 16 & 255]
+    slot.block, slot.mask, slot.levels = block_of(fragment), claim, claim >> 32
+    return slot
+
+
+@kernel
+def release_slots(slots: Slots, used: int) -> None:
+    for index in range(used):
+        slots.last_claims[slots.items[index].block] = ALL_PIXELS

@@ -128,7 +128,10 @@ def swap_arenas(stream: Stream) -> None:
 @kernel
 def make_room(stream: Stream, data_size: int) -> None:
     """Before taking anything from the arena."""
-    if stream.records_used + RECORDS_RESERVE > RECORDS_SIZE or stream.data_used + data_size + 256 > DATA_SIZE:
+    if (
+        stream.records_used + RECORDS_RESERVE > RECORDS_SIZE
+        or stream.data_used + data_size + 2 * ALIGNMENT > DATA_SIZE
+    ):
         swap_arenas(stream)
 
 

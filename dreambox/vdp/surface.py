@@ -6,7 +6,7 @@ from dreambox.jit import Span, Struct, i32, kernel, u8
 from dreambox.jit.lanes import Ints, Mask, Shorts, lane_numbers
 
 BLOCK = 4
-TILE_WIDTH, TILE_HEIGHT = 64, 32
+TILE_WIDTH, TILE_HEIGHT = 64, 64
 BLOCKS_ACROSS, BLOCKS_DOWN = TILE_WIDTH // BLOCK, TILE_HEIGHT // BLOCK
 BLOCKS_ACROSS_BITS = BLOCKS_ACROSS.bit_length() - 1
 BLOCKS = BLOCKS_ACROSS * BLOCKS_DOWN

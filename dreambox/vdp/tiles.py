@@ -20,14 +20,14 @@ from dreambox.jit import (
 )
 from dreambox.jit.lanes import LANES, Ints, bits, load, lowest_bit
 from dreambox.vdp.blender import blend
-from dreambox.vdp.combiner import combined_color
+from dreambox.vdp.combiner import combine
 from dreambox.vdp.constants import TEXTURE_UNITS
-from dreambox.vdp.interpolator import SLOTS, Slots, interpolate, place_slots
+from dreambox.vdp.interpolator import interpolate
 from dreambox.vdp.mipmaps import choose_levels
 from dreambox.vdp.passes import FLAGS, GUARD_BITS, OFFSET, TINTED, Meter, Pass, Triangle, charge, reach_of
-from dreambox.vdp.rasterizer import MAX_FRAGMENTS, TRIANGLE_SHIFT, Fragments, drop_hidden, rasterize
+from dreambox.vdp.rasterizer import MAX_FRAGMENTS, TRIANGLE_SHIFT, Fragments, drop_hidden, move_to, rasterize
 from dreambox.vdp.sampler import sample
-from dreambox.vdp.slots import Slot
+from dreambox.vdp.slots import SLOTS, Slot, Slots, claim_slot, open_slot, release_slots
 from dreambox.vdp.state import PixelState, image_at
 from dreambox.vdp.surface import BLOCKS, TILE_HEIGHT, TILE_WIDTH, Tile, settle_pixels
 
@@ -54,9 +54,7 @@ def finish_slots(slots: Span[Slot], tile: Tile, state: PixelState, key: int) -> 
     for number in range(TEXTURE_UNITS):
         if state.units[number].image:
             sample(slots, number, state.units[number])
-    for index in range(len(slots)):
-        slot = slots[index]
-        blend(tile.pixels[slot.block], slot.mask, combined_color(slot, state, key), state)
+    blend(slots, combine(slots, state, key), tile, state)
 
 
 @stage
@@ -76,15 +74,16 @@ def shade(space: TileSpace, drawn: Pass, tile: Tile) -> bool:
                 fill(slots.levels, 0)
             count, end = 0, min(len(fragments), LANES)
             while count < end and triangle_of(lists, fragments[count]).key & SHARED_KEY == key:
-                fragment = fragments[count]
-                used = interpolate(
-                    slots, used, fragment, slots.levels[count], triangle_of(lists, fragment), state
-                )
+                used = claim_slot(slots, used, fragments[count], count)
                 count += 1
+            for i in range(count):
+                slot = open_slot(slots, fragments[i], i)
+                interpolate(slot, fragments[i], triangle_of(lists, fragments[i]), state, queue)
             fragments = fragments[count:]
         finish_slots(slots.items[:used], tile, state, key)
-    work = queue.tested
-    queue.count = queue.tested = queue.any_opaque = 0
+        release_slots(slots, used)
+    work = queue.count + queue.visits
+    queue.count = queue.visits = 0
     return charge(span_at(Meter, drawn.meter, 1)[0], work)
 
 
@@ -114,21 +113,20 @@ def rasterize_chunk(space: TileSpace, drawn: Pass, chunk: int, tile: Tile, place
 def draw_tile(space: TileSpace, drawn: Pass, x: int, y: int) -> bool:
     surface, place = image_at(drawn.target).surface, reach_of(x, y, x, y)
     tile = surface.tiles[y * surface.tiles_across + x]
-    space.fragments.left, space.fragments.top = x * TILE_WIDTH, y * TILE_HEIGHT
-    place_slots(space.slots, x * TILE_WIDTH, y * TILE_HEIGHT)
+    move_to(space.fragments, x * TILE_WIDTH, y * TILE_HEIGHT)
     for first in range(0, drawn.chunk_count, LANES):
         found = reaching(drawn.reaches, first, drawn.chunk_count, place)
         while found:
             if not rasterize_chunk(space, drawn, first + lowest_bit(found), tile, place):
                 return False
             found &= found - 1
-    return not space.fragments.tested or shade(space, drawn, tile)
+    return not space.fragments.visits or shade(space, drawn, tile)
 
 
 @entry
 def draw_tiles(drawn: Pass, index: int, space: TileSpace) -> int:
-    space.fragments.count = space.fragments.tested = space.fragments.any_opaque = 0
-    fill(space.slots.last_taken, 0)
+    space.fragments.count = space.fragments.visits = 0
+    fill(space.slots.last_claims, 255)
     left, top, right, bottom = 127, 127, -1, -1
     for chunk in range(drawn.chunk_count):
         reach = drawn.reaches[chunk]

@@ -41,7 +41,7 @@ from dreambox.vdp.surface import (
 
 PITCH = MAX_SIDE + LANES
 SLOTS = 16
-OVERREAD = 32  # bytes that must follow an upload's data
+OVERREAD = 256  # bytes that must follow an upload's data
 
 
 class Transfer(Struct):
@@ -167,12 +167,12 @@ def stretch(job: Transfer, band: int, space: TransferSpace) -> int:
             slots = space.slots[: min((width - first + LANES - 1) // LANES, SLOTS)]
             for i in range(len(slots)):
                 start = (job.mapping[0] + job.mapping[1] * (box.left + first + i * LANES)) / source.width
-                coordinates, slots[i].levels = slots[i].lookups[0].coordinates, 0
+                coordinates, slots[i].levels = slots[i].coordinates, 0
                 coordinates[0] = Floats(lane_numbers()) * (job.mapping[1] / source.width) + start
                 coordinates[1] = Floats((job.mapping[2] + job.mapping[3] * y) / source.height)
             sample(slots, 0, unit)
             for i in range(len(slots)):
-                c = slots[i].lookups[0].color
+                c = slots[i].channels
                 store_texels(space.rows[first + i * LANES :], pack_pair(c[0], c[1]), pack_pair(c[2], c[3]))
         copy(row_of(image, image.levels[0], y)[box.left :], space.rows[:width])
     wrap_border(image, image.levels[0], top, bottom)

@@ -1,7 +1,7 @@
 """The interpreter alone, for `vu.run`."""
 
 from dreambox.jit import Span, Struct, entry, f32, i64, kernel, reinterpret, scratch, u8, u32
-from dreambox.jit.lanes import LANES, Floats, clamp, interleave, lane_numbers, minimum, store
+from dreambox.jit.lanes import LANES, Floats, clamp, lane_numbers, minimum, store_interleaved
 from dreambox.vu.instructions import COL
 from dreambox.vu.interpreter import BATCH, PARTS, Batch, Bindings, load_constants, run_batch
 from dreambox.vu.planner import Plan, make_plan
@@ -20,11 +20,7 @@ def write_output(unit: Unit, output: int, clamped: bool, to: Span[f32]) -> None:
         for component in range(4):
             value = unit.batch.rows[unit.plan.outputs[4 * output + component]].parts[part]
             values[component] = clamp(value, 0.0, 1.0) if clamped else value
-        xz, yw = interleave(values[0], values[2]), interleave(values[1], values[3])
-        for half in range(2):
-            first, second = interleave(xz[half], yw[half])
-            store(to, LANES * (4 * part + 2 * half), first)
-            store(to, LANES * (4 * part + 2 * half + 1), second)
+        store_interleaved(to[4 * LANES * part :], values)
 
 
 @entry

@@ -184,7 +184,8 @@ def _bits(_: Any) -> Meaning:
         # LLVM would first pack the halves together, in five dependent steps.
         signs = builder.bitcast(builder.sext(mask, INTS.llvm), FLOATS.llvm)
         halves = (shuffle(site, signs, signs, range(first, first + 8)) for first in (0, 8))
-        low, high = (builder.zext(site.call("llvm.x86.avx.movmsk.ps.256", I32, half), I64) for half in halves)
+        kind = ir.FunctionType(I64, [ir.VectorType(ir.FloatType(), 8)])
+        low, high = (builder.asm(kind, "vmovmskps $1, ${0:k}", "=r,x", [half], False) for half in halves)
         return builder.add(low, builder.shl(high, I64(8)))
 
     return Meaning(INT, (MASK,), emit)
