@@ -15,9 +15,10 @@ from dreambox.vdp import Compare
 from dreambox.vdp.readback import Region, Texels
 from dreambox.vu.runner import Vectors
 
-# A pass finds only the primitives on top, so a pile of them takes a pass each. These bound a frame's passes.
-SPARE_PASSES, PASSES_A_DRAW = 4000, 12
-LARGE_GROUP = 1000
+# A pass finds only the primitives on top, so a pile takes one for each layer. Beyond a few for each draw,
+# they come out of an allowance for the frame, which is counted in pixels.
+FREE_PASSES = 16
+SPARE_WORK, WORK_A_PASS, WORK_A_PRIMITIVE = 4_000_000_000, 1_000_000, 1000
 EDGES = [[0, 1], [1, 2], [2, 0]]
 PASSED, COVERED, EDGE, LOST_EDGE = np.eye(4, dtype=np.uint8)  # what each byte of a mark counts
 
@@ -64,11 +65,11 @@ class Examiner:
     """For one frame."""
 
     def __init__(self) -> None:
-        self._passes_left = SPARE_PASSES
+        self._free_passes, self._spare_work = 0, SPARE_WORK
 
     def examine(self, probe: Probe, region: Region) -> tuple[Bytes, Texels]:
         """Each primitive's fate and cuts, and a mark for each pixel of the region."""
-        self._passes_left += PASSES_A_DRAW
+        self._free_passes = FREE_PASSES
         probe.untexture()
         if probe.compare != Compare.ALWAYS:
             probe.borrow_depths(region)
@@ -97,19 +98,26 @@ class Examiner:
         while groups:
             if not len(group := groups.pop()):
                 continue
-            if not self._passes_left:
+            if not self._afford(probe.draw, group):
                 fates[group] = Fate.PILED
                 continue
-            self._passes_left -= 1
             found = probe.on_top(group, probe.draw.region(group))
             fates[group[found]] = fate
             if found.any():
-                # Halving keeps a large pile from being drawn whole for each of its layers.
-                rest = group[~found]
-                groups += np.array_split(rest, 2) if len(rest) > LARGE_GROUP else [rest]
+                # Halving keeps a pile from being drawn whole for each of its layers.
+                groups += np.array_split(group[~found], 2)
             else:
                 empty.append(group)
         return np.concatenate(empty)
+
+    def _afford(self, draw: Draw, group: Numbers) -> bool:
+        self._free_passes -= 1
+        if self._free_passes >= 0:
+            return True
+        first, end = draw.bounds
+        area = int((end[group] - first[group]).prod(axis=1).sum())
+        self._spare_work -= WORK_A_PASS + WORK_A_PRIMITIVE * len(group) + area
+        return self._spare_work >= 0
 
 
 def _marks(probe: Probe, region: Region, fates: Bytes) -> Texels:

@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from functools import cache
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
 from dreambox.debug.calls import Color, color_of, describe, describe_arguments, texture_name
-from dreambox.debug.draw import Draw, walk
+from dreambox.debug.draw import Draw, Numbers, walk
 from dreambox.debug.player import CLEARS, Player
 from dreambox.debug.probe import CLEAR, Probe
 from dreambox.debug.vu_trace import number
@@ -21,6 +22,7 @@ from dreambox.vu.instructions import COL, OCOL, TEX
 from dreambox.vu.runner import Vectors
 
 MAX_ENTRIES = 500
+CANDIDATES_A_PASS = 32
 
 Pixel = tuple[int, int]
 
@@ -61,7 +63,7 @@ def pixel_histories(capture: Capture, pixels: Sequence[Pixel]) -> dict[Pixel, li
             summaries = dict.fromkeys(pixels, describe(capture, event)) if event.call in CLEARS else {}
             for at, history in histories.items():
                 if draw and draw.target is screen:
-                    entries = reader.follow(draw, call, at, MAX_ENTRIES - len(history))
+                    entries = reader.follow(draw, call, at, max(MAX_ENTRIES - len(history), 0))
                     history += entries or []
                     if entries is None:
                         summaries[at] = (
@@ -103,12 +105,9 @@ class _Reader:
             return []
         with Probe(self._player, draw) as probe:
             _show_plainly(probe)
-            covering: list[int] = []
-            while len(near) and len(top := np.flatnonzero(probe.on_top(near, _region(at)))):
-                if len(covering) >= room:
-                    return None
-                covering.insert(0, int(near[top[0]]))
-                near = near[: top[0]]
+            covering = list(islice(_covering(probe, near, at), room + 1))[::-1]
+            if len(covering) > room:
+                return None
             entries, contents = [], self.contents(draw.target, at)
             for primitive in covering:
                 corners = draw.corners[primitive]
@@ -209,6 +208,15 @@ class _Reader:
 
     def _set_depth(self, probe: Probe, at: Pixel, depth: float) -> None:
         write_depths(self._vdp.core, probe.target, np.array(depth, np.float32), _region(at))
+
+
+def _covering(probe: Probe, candidates: Numbers, at: Pixel) -> Iterator[int]:
+    """Those that cover the pixel, last first. A few at a time, or a pile would take quadratic work."""
+    while len(candidates):
+        start = max(len(candidates) - CANDIDATES_A_PASS, 0)
+        found = start + np.flatnonzero(probe.on_top(candidates[start:], _region(at)))
+        yield from candidates[found].tolist()
+        candidates = candidates[: found[0] if len(found) else start]
 
 
 def _show_plainly(probe: Probe) -> None:

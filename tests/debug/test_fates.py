@@ -70,9 +70,11 @@ def test_strips_keep_their_winding_and_lines_are_never_culled(console):
 
 
 def test_a_deep_pile_is_examined_only_so_far(console, monkeypatch):
-    monkeypatch.setattr(fates, "SPARE_PASSES", 0)
-    found, _ = examine(console, Topology.TRIANGLES, np.tile(corner(0, 0), 20))
-    assert found == [Fate.PILED] * (20 - fates.PASSES_A_DRAW) + [Fate.DRAWN] * fates.PASSES_A_DRAW
+    pile = np.tile(corner(0, 0), 40)
+    assert examine(console, Topology.TRIANGLES, pile)[0] == [Fate.DRAWN] * 40
+    monkeypatch.setattr(fates, "SPARE_WORK", 0)
+    found, _ = examine(console, Topology.TRIANGLES, pile)
+    assert found == [Fate.PILED] * (40 - fates.FREE_PASSES) + [Fate.DRAWN] * fates.FREE_PASSES
 
 
 def test_too_many_vertices_are_refused_at_once(console):

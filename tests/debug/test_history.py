@@ -6,6 +6,9 @@ from dreambox.debug import history
 from dreambox.debug.history import as_text, pixel_histories
 from dreambox.vdp import Combiner, Compare, Factor, Filter, Topology
 from dreambox.vdp.readback import read_depths
+from tools import scenes
+from tools.scenes.carts import write_wasm
+from tools.scenes.cases import CASES
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -17,6 +20,17 @@ def test_a_history_ends_in_what_the_screen_holds(console, seed):
     assert sum(len(entry.stages) > 1 for entries in histories.values() for entry in entries) >= 10
     for (x, y), entries in histories.items():
         assert (entries[-1].color[:3], entries[-1].depth) == (tuple(screen[y, x]), depths[y, x])
+
+
+@pytest.mark.parametrize("case", [case.__name__ for case in CASES])
+def test_so_it_does_on_the_scenes_of_webassembly_carts(boot, tmp_path, case):
+    write_wasm(scenes.make(case), tmp_path)
+    console = boot(tmp_path)
+    frame, screen = record(console, lambda vdp: None), console.screen
+    edges = np.argwhere((screen[:, 1:] != screen[:, :-1]).any(axis=2))
+    pixels = [(x + y % 2, y) for y, x in np.random.default_rng(1).choice(edges, 6).tolist()]
+    for (x, y), entries in pixel_histories(frame.capture, pixels).items():
+        assert entries[-1].color[:3] == tuple(screen[y, x])
 
 
 def test_each_stage_is_given(console):
