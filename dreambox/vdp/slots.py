@@ -1,7 +1,7 @@
 """Blocks on their way through the pixel pipeline. Each stage is a short loop over a list of them.
 
-Fragments of one block that do not overlap share a slot, so the later stages waste few lanes on small triangles
-and on the edges between large ones.
+Fragments of one block that do not overlap share a slot, so the later stages waste few lanes on small
+triangles and on the edges between large ones.
 """
 
 from typing import Annotated

@@ -45,7 +45,7 @@ class Texture:
             is_target,
         )
         self.cost = width * height * RENDER_TEXEL_COST if is_target else cost_of(kind, sizes)
-        self.handle = -1
+        self.handle, self.released = -1, False
         self.image = image = Image(format=kind, level_count=len(sizes), last_sampled=-1)
         end = 0
         for level, size in zip(image.levels, sizes, strict=False):
@@ -69,7 +69,7 @@ class Texture:
 
     def __repr__(self) -> str:
         kind = "render texture" if self.is_target else f"{self.format.name} texture"
-        return f"<{'released ' * self.image.released}{self.width}x{self.height} {kind} {self.handle}>"
+        return f"<{'released ' * self.released}{self.width}x{self.height} {kind} {self.handle}>"
 
 
 def check_shape(kind: TextureFormat, width: int, height: int, mipmap: bool) -> None:
@@ -105,7 +105,7 @@ class TextureMemory:
 
     def remove(self, texture: Texture) -> None:
         del self.textures[texture.handle]
-        self.table[texture.handle], texture.image.released = 0, 1
+        self.table[texture.handle], texture.image.released, texture.released = 0, 1, True
         heapq.heappush(self._free, texture.handle)
         self.usage -= texture.cost
         self.host_bytes -= texture.host_bytes

@@ -1,5 +1,6 @@
 """Vectors and matrices as users give them."""
 
+import struct
 from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
@@ -11,17 +12,27 @@ if TYPE_CHECKING:
     from pyglm import glm
 
 Constant: TypeAlias = "ArrayLike | glm.vec4 | glm.mat4"
+FLOAT = np.dtype(np.float32)
+_pack_vector = struct.Struct("=4f").pack
 
 
 def floats(values: Constant, what: str) -> NDArray[np.float32]:
     try:
-        return np.asarray(values, np.float32)
+        return np.asarray(values, FLOAT)
     except (TypeError, ValueError) as error:
         raise VuError(f"{what} must be a regular array of numbers: {error}") from None
 
 
 def constant_bytes(value: Constant) -> bytes:
     """One slot from four numbers, or four slots from the columns of a 4x4 matrix."""
+    # The two usual forms go first, for speed.
+    if type(value) is np.ndarray and value.dtype is FLOAT and value.shape == (4,):
+        return value.tobytes()
+    if type(value) is tuple:
+        try:
+            return _pack_vector(*value)
+        except (struct.error, OverflowError):
+            pass
     array = floats(value, "a constant")
     if array.shape not in ((4,), (4, 4)):
         raise VuError(f"a constant is 4 numbers or a 4x4 matrix, not an array of shape {array.shape}")
