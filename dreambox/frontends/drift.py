@@ -9,12 +9,12 @@ from numpy.typing import NDArray
 
 Sound = NDArray[np.int16]
 
-DEVICE_BUFFER = 512
+DEVICE_BUFFER = 480
 TARGET = 1600  # waiting when a frame's sound is added: 33 ms
 CEILING = 2400  # with one more frame and the device's own buffer, 77 ms
 
-_MAX_STRETCH = 8
-_STRETCH_PER_SAMPLE = 1 / 80
+_MAX_STRETCH = 16
+_STRETCH_PER_SAMPLE = 1 / 40
 _SMOOTHING = 1 / 32  # the device takes a buffer at a time, so single readings jump about
 _FADE = np.linspace(1, 0, 96)[:, None]
 

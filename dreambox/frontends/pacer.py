@@ -13,6 +13,10 @@ class Pacer:
         self.due = -float("inf")
         """When the current frame should have started, by `time.perf_counter`."""
 
+    def restart(self) -> None:
+        """Count from now: time spent loading is not time to catch up."""
+        self.due = time.perf_counter()
+
     def wait(self) -> None:
         """Return when the next frame is due. After a pause or a long stall, the grid starts anew."""
         self.due += PERIOD

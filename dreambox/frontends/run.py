@@ -153,6 +153,7 @@ class Player:
 
             if not options.headless:
                 session.before.append(lambda _: pacer.wait())
+                session.after.append(lambda console: pacer.restart() if console.frame == 1 else None)
             session.before.append(self._feed_input)
             if options.record_input:
                 session.before.append(recording(recordings.input_script, options.record_input))

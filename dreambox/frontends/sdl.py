@@ -1,13 +1,31 @@
 """SDL, started a subsystem at a time and without its chatter."""
 
 import contextlib
+import ctypes.util
 import os
 import warnings
 from collections.abc import Iterator
+from importlib import import_module
 from typing import Any
 
-with warnings.catch_warnings():
-    warnings.simplefilter("ignore")  # the import announces where it found the library
+
+@contextlib.contextmanager
+def _quick_import() -> Iterator[None]:
+    """PySDL2 searches the system even when it has its own library, which runs gcc and ld five times each."""
+    search = ctypes.util.find_library
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # it announces where it found the library
+        if os.environ.get("PYSDL2_DLL_PATH") is None:
+            import_module("sdl2dll")  # which sets that variable, if it holds a library for this system
+            if "PYSDL2_DLL_PATH" in os.environ:
+                ctypes.util.find_library = lambda name: None
+        try:
+            yield
+        finally:
+            ctypes.util.find_library = search
+
+
+with _quick_import():
     import sdl2
 
 __all__ = ["events", "last_error", "quietly", "sdl2", "start"]

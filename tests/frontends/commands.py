@@ -5,6 +5,7 @@ import subprocess
 import sys
 import textwrap
 from contextlib import contextmanager
+from unittest.mock import patch
 
 from click.testing import CliRunner
 
@@ -28,8 +29,9 @@ def write_cart(path, body):
 
 
 def invoke(*words):
-    """In this process."""
-    return CliRunner().invoke(main, [str(word) for word in words], catch_exceptions=False)
+    """In this process, which a cart that will not stop must not take down with it."""
+    with patch("os._exit", side_effect=AssertionError("the cart did not stop")):
+        return CliRunner().invoke(main, [str(word) for word in words], catch_exceptions=False)
 
 
 @contextmanager

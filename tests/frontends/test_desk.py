@@ -13,6 +13,7 @@ from PIL import Image
 
 from dreambox.frontends import lettering
 from dreambox.frontends.controllers import Controllers
+from dreambox.frontends.drift import DEVICE_BUFFER
 from dreambox.frontends.sdl import sdl2
 from dreambox.frontends.speaker import Speaker
 from dreambox.frontends.window import Window, start_display
@@ -225,7 +226,7 @@ def test_the_speakers_queue_is_bounded_however_fast_sound_comes():
         for _ in range(50):
             speaker.play(np.ones((800, 2), np.int16))
             lengths.append(speaker.queued)
-        assert 1600 < max(lengths) < 48 * 80 - 512
+        assert 1600 < max(lengths) < 48 * 80 - DEVICE_BUFFER
 
 
 def test_sound_goes_nowhere_without_a_device_or_once_it_has_stopped(monkeypatch, capfd):

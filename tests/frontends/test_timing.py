@@ -48,7 +48,7 @@ def listen(arrivals, device_rate):
     return np.concatenate(heard), longest
 
 
-@pytest.mark.parametrize("device_rate", [47_800, 48_000, 48_200])
+@pytest.mark.parametrize("device_rate", [47_600, 48_000, 48_400])
 def test_sound_neither_crackles_nor_lags_when_the_clocks_disagree(device_rate):
     chance = random.Random(1)
     heard, longest = listen([frame / 60 + chance.uniform(0, 0.01) for frame in range(1800)], device_rate)

@@ -154,6 +154,8 @@ def idling(folder: Path) -> None:
 
 
 def long_run(frames: int = LONG_RUN_FRAMES) -> None:
+    """The title screen, behind which the game races itself."""
+    print(f"running {frames:,} frames, which takes some minutes", flush=True)
     samples = []
     with running("run", "demo", "--headless", "--frames", str(frames), "--stats") as process:
         while process.poll() is None:
