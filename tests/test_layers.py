@@ -1,0 +1,52 @@
+"""Imports point one way."""
+
+import ast
+from pathlib import Path
+
+import dreambox
+
+ROOT = Path(dreambox.__file__).parent
+# A part may import only from the layers above its own.
+LAYERS = (
+    "errors atomic folders terminal clock matrix",
+    "jit log game input storage formats",
+    "vu audio settings quilt",
+    "vdp",
+    "machine",
+    "carts sdk",
+    "console",
+    "replay",
+    "debug",
+    "frontends",
+    "cli testing",
+    "__init__ __main__",
+)
+DEPTH = {part: depth for depth, layer in enumerate(LAYERS) for part in layer.split()}
+ONLY_IN = {
+    "numba": "jit/backend",
+    "llvmlite": "jit",
+    "wasmtime": "carts/wasm",
+    "sdl2": "frontends",
+    "click": "cli",
+}
+
+
+def imports():
+    for path in sorted(ROOT.rglob("*.py")):
+        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                prefix = node.module.split(".") if isinstance(node, ast.ImportFrom) else []
+                yield from ((path.relative_to(ROOT), prefix + alias.name.split(".")) for alias in node.names)
+
+
+def test_each_part_imports_only_from_the_layers_above_it():
+    edges = {
+        (path.parts[0].removesuffix(".py"), name[1]) for path, name in imports() if name[0] == "dreambox"
+    }
+    assert ("vdp", "vu") in edges
+    assert not {(user, used) for user, used in edges if user != used and DEPTH[used] >= DEPTH[user]}
+
+
+def test_libraries_stay_in_their_places():
+    strays = [(path, name) for path, name in imports() if not path.is_relative_to(ONLY_IN.get(name[0], ""))]
+    assert not strays
