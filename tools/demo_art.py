@@ -8,11 +8,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from PIL import Image, ImageDraw, ImageFilter
 
-from dreambox.formats import Bundle, Picture, PixelFormat, write_gidf, write_vbm
+from dreambox.formats import Bundle, Picture, PixelFormat, write_gidf, write_ktx, write_vbm
 from dreambox.sdk import strokes
 
 PROGRAMS = Path(__file__).parents[1] / "programs"
 ART = PROGRAMS / "carts" / "demo" / "art"
+TEMPLATES = PROGRAMS / "templates"
 NAVY = (14, 24, 84)
 Field = NDArray[Any]
 
@@ -43,7 +44,7 @@ def noise(width: int, height: int, waves: float, seed: int, stretch: float = 1, 
 
 
 def rough(width: int, height: int, waves: float, seed: int, stretch: float = 1) -> Field:
-    return np.sum([noise(width, height, waves * 2**n, seed + n, stretch) / 2**n for n in range(4)], axis=0)
+    return np.asarray(sum(noise(width, height, waves * 2**n, seed + n, stretch) / 2**n for n in range(4)))
 
 
 def cells(x: Field, y: Field, points: Field) -> tuple[Field, Field]:
@@ -56,7 +57,7 @@ def cells(x: Field, y: Field, points: Field) -> tuple[Field, Field]:
 
 def pixels(color: ArrayLike, alpha: ArrayLike = 1) -> Field:
     rgb, opacity = np.broadcast_arrays(color, np.asarray(alpha)[..., None] * np.ones(3))
-    return np.rint(255 * np.dstack([rgb, opacity[..., :1]]).clip(0, 1)).astype(np.uint8)
+    return np.asarray(np.rint(255 * np.dstack([rgb, opacity[..., :1]]).clip(0, 1)), np.uint8)
 
 
 def save(name: str, picture: Field | Image.Image, folder: Path = ART) -> None:
@@ -80,27 +81,41 @@ def clouds() -> Field:
         for level in np.linspace(1, 0, 24 + int(rise)):
             radius = random.uniform(0.5, 1) * (5 + rise * 0.17) * (1.1 - 0.4 * level)
             at = centre + spread * random.uniform(-1, 1) * (1.08 - level) ** 0.9
-            dx = ((x - at + width / 2) % width - width / 2) / (1.2 * radius)
-            dy = (y - base + level**1.3 * rise * 0.85 + radius * 0.2) / radius
-            ball = step(1, 0.78, np.hypot(dx, dy)) * floor
-            shade = 0.42 + 0.55 * ((base - y) / rise).clip(0, 1) ** 0.7 + 0.16 * dx - 0.22 * dy
-            blend = ball * np.maximum(step(0.9, -0.3, dy), 1 - cover)
-            light, cover = light + (shade - light) * blend, cover + (1 - cover) * ball
+            near = np.s_[:, np.arange(int(at) - 48, int(at) + 48) % width]
+            dx = ((x[near] - at + width / 2) % width - width / 2) / (1.2 * radius)
+            dy = (y[near] - base + level**1.3 * rise * 0.85 + radius * 0.2) / radius
+            ball = step(1, 0.78, np.hypot(dx, dy)) * floor[near]
+            shade = 0.42 + 0.55 * ((base - y[near]) / rise).clip(0, 1) ** 0.7 + 0.16 * dx - 0.22 * dy
+            blend = ball * np.maximum(step(0.9, -0.3, dy), 1 - cover[near])
+            light[near] += (shade - light[near]) * blend
+            cover[near] += (1 - cover[near]) * ball
     color = ramp(light, (0.2, (140, 165, 222)), (0.6, (205, 216, 245)), (0.95, (255, 255, 255)))
     return pixels(color, cover * step(256, 214, y)) & 0xFE | 1
 
 
-def ripples() -> Field:
-    """Its alpha says how much of the sky each part of a wave mirrors."""
-    height = (
-        noise(256, 256, 7, 1, 1.8) + 0.45 * noise(256, 256, 16, 2, 1.8) + 0.16 * noise(256, 256, 36, 3, 1.5)
+def waves(seed: int) -> tuple[Field, Field]:
+    """Their height, and their slope towards the viewer."""
+    height = sum(
+        noise(256, 256, count, seed + count, 1.8) * size for count, size in ((7, 1), (16, 0.45), (36, 0.16))
     )
     slope = np.roll(height, 1, axis=0) - np.roll(height, -1, axis=0)
-    slope /= slope.std()
+    return np.asarray(height), slope / slope.std()
+
+
+def swell() -> Field:
+    """Its alpha says how much of the reflection each part of a wave hides."""
+    height, slope = waves(1)
     color = ramp(
-        0.6 * height + 0.5 * slope, (-2, (120, 170, 205)), (0, (190, 218, 232)), (2, (255, 255, 255))
+        0.6 * height + 0.5 * slope, (-2, (130, 180, 210)), (0, (205, 228, 238)), (2, (255, 255, 255))
     )
-    return pixels(color, 0.42 + 0.58 * step(-1, 1, slope)) & 0xFC | 3
+    return pixels(color, step(1.3, -0.7, slope))[::2, ::2]
+
+
+def ripples() -> Field:
+    """Faint crests and troughs, to mix over the water."""
+    _, slope = waves(2)
+    color = ramp(slope, (-0.1, (0, 30, 110)), (0.1, (230, 248, 255)))
+    return pixels(color, 0.2 * step(0, -2, slope) + 0.26 * step(0.5, 2.4, slope))
 
 
 def caustics() -> Picture:
@@ -155,7 +170,7 @@ def rock_normals() -> Field:
     height = 5 * step(0, 0.09, edge) + 1.1 * rough(256, 256, 7, 3, stretch=2.5)
     dx, dy = ((np.roll(height, 1, axis) - np.roll(height, -1, axis)) / 2 for axis in (1, 0))
     normal = np.dstack([dx, -dy, np.full_like(dx, 1.25)])
-    length = random.uniform(0.84, 1, 50)[number] * (0.66 + 0.34 * step(0, 0.035, edge))
+    length = random.uniform(0.88, 1, 50)[number] * (0.76 + 0.24 * step(0, 0.035, edge))
     return pixels(0.5 + 0.5 * normal * (length / np.linalg.norm(normal, axis=2))[..., None]) & 0xFC | 3
 
 
@@ -171,20 +186,22 @@ def frond() -> Field:
     return np.asarray(Image.fromarray(pixels(color, alpha)).resize((64, 128), Image.Resampling.BOX))
 
 
-def ball(*stops: tuple[float, tuple[int, int, int]]) -> Field:
+def ball(*stops: tuple[float, tuple[int, int, int]], gloss: float = 1) -> Field:
     """A polished ball, for environment mapping: bands of colour from its top down, and two highlights."""
     x, y = grid(64, 64)
     glints = np.exp(-22 * ((x - 0.4) ** 2 + (y + 0.5) ** 2)) + 0.4 * np.exp(
         -30 * ((x + 0.6) ** 2 + (y + 0.1) ** 2)
     )
-    return pixels(ramp(y + 0.25 * x * x - 0.15 * x, *stops) + 1.1 * glints[..., None])
+    return pixels(
+        ramp(y + 0.25 * x * x - 0.15 * x, *stops) + 1.1 * (gloss * glints ** (1 / gloss))[..., None]
+    )
 
 
 def soft_shapes() -> dict[str, Field]:
     x, y = grid(64, 64)
     radius, white = np.hypot(x, y), np.ones(3)
     rays = np.exp(-60 * np.abs(x * y)) * step(1, 0, radius)
-    drops = step(0.1, 1.3, noise(64, 64, 13, 2) * 0.6 + 1.25 - 1.7 * radius) * step(1, 0.7, radius)
+    drops = step(0, 1.7, noise(64, 64, 8, 2) * 0.42 + 1.45 - 1.6 * radius) * step(1, 0.7, radius)
     foam = step(-0.9, 1.3, rough(128, 128, 9, 4, stretch=0.35))
     return {
         "glow": pixels(white, (1 - radius).clip(0) ** 2.2),
@@ -299,15 +316,16 @@ def main() -> None:
     ART.mkdir(exist_ok=True)
     gold = (-1, (255, 250, 190)), (-0.1, (255, 205, 40)), (0.25, (205, 110, 0)), (0.9, (255, 225, 110))
     steel = (-1, (255, 255, 255)), (0.05, (205, 215, 240)), (0.3, (110, 110, 150)), (1, (150, 210, 235))
-    sheen = (-1, (70, 100, 130)), (-0.45, (0, 6, 16)), (0, (36, 36, 40)), (0.1, (0, 0, 0)), (1, (0, 70, 90))
+    sheen = (-1, (30, 50, 80)), (-0.7, (0, 0, 0)), (0.4, (0, 0, 0)), (1, (0, 60, 80))
     pictures: dict[str, Field | Image.Image] = {
         "clouds": clouds(),
+        "swell": swell(),
         "ripples": ripples(),
         "rock": rock_normals(),
         "frond": frond(),
         "gold": ball(*gold),
         "steel": ball(*steel),
-        "sheen": ball(*sheen),
+        "sheen": ball(*sheen, gloss=0.6),
         "logo": logo(),
         "banner": banner(),
         "icons": icons(),
@@ -318,7 +336,10 @@ def main() -> None:
     (ART / "caustics.vbm").write_bytes(write_vbm(caustics()))
     (ART / "blast.vbm").write_bytes(write_vbm(blast()))
     (ART / "chevrons.gidf").write_bytes(write_gidf(Bundle.from_picture(chevrons()), compress=True))
-    save("crate", crate(), PROGRAMS / "templates" / "python")
+    save("crate", crate(), TEMPLATES / "python")
+    (TEMPLATES / "c" / "crate.ktx").write_bytes(
+        write_ktx(Picture.from_rgba([np.asarray(crate())]).to(PixelFormat.RGB565))
+    )
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """Makes the bundled game's effects, its SoundFont and its music: python tools/demo_sound.py"""
 
 import math
+import shutil
 import struct
 import wave
 from collections.abc import Iterator
@@ -11,7 +12,8 @@ import mido
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-SOUND = Path(__file__).parents[1] / "programs" / "carts" / "demo" / "sound"
+PROGRAMS = Path(__file__).parents[1] / "programs"
+SOUND = PROGRAMS / "carts" / "demo" / "sound"
 RATE = 22_000  # a whole number of samples to a cycle of each A
 Signal = NDArray[Any]
 Note = tuple[float, float, int, int, int]  # start and length in beats, channel, key, velocity
@@ -35,8 +37,8 @@ def hiss(t: Signal, low: float, high: float) -> Signal:
 
 
 def saw(t: Signal, hertz: float, harmonics: int) -> Signal:
-    return np.sum(
-        [sine(t, hertz * n) / n * (1 - n / (harmonics + 1)) for n in range(1, harmonics + 1)], axis=0
+    return np.asarray(
+        sum(sine(t, hertz * n) / n * (1 - n / (harmonics + 1)) for n in range(1, harmonics + 1))
     )
 
 
@@ -279,6 +281,7 @@ def main() -> None:
         with wave.open(str(SOUND / f"{name}.wav"), "wb") as file:
             file.setparams((1, 2, RATE, 0, "NONE", ""))
             file.writeframes(samples)
+    shutil.copy(SOUND / "ring.wav", PROGRAMS / "templates" / "python" / "ping.wav")
     (SOUND / "band.sf2").write_bytes(soundfont())
     write_song("race", race_music(), 128)
     write_song("win", jingle("G5 B5 D6 A5 C#6 E6 D6 - - - - -", "G A D", LEAD), 10, 150)

@@ -8,9 +8,10 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, TypedDict
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from dreambox.formats import Picture
+from dreambox.formats.errors import naming
 from dreambox.formats.picture import Transparency
 from dreambox.machine import Machine
 from dreambox.sdk.errors import SdkError
@@ -19,7 +20,7 @@ from dreambox.vdp import AllocationError, Filter, Texture, TextureFormat, Vdp, W
 if TYPE_CHECKING:
     import PIL.Image
 
-Pixels: TypeAlias = "Picture | PIL.Image.Image | NDArray[Any]"
+Pixels: TypeAlias = "Picture | PIL.Image.Image | ArrayLike"
 MAX_BYTES = 4 << 20  # half of texture memory: a larger picture is reduced
 MAX_SIDE = 4096
 
@@ -48,15 +49,18 @@ def power_of_two(side: int) -> int:
 def as_picture(pixels: Pixels) -> Picture:
     if isinstance(pixels, Picture):
         return pixels
-    if not isinstance(pixels, np.ndarray):
-        if not hasattr(pixels, "getbands"):
-            raise SdkError(f"an image is made from an array or a Pillow image, not {type(pixels).__name__}")
-        deep = pixels.mode.startswith("I")  # Pillow would clip 16 bits, not scale them
-        pixels = np.asarray(pixels) / 65535 if deep else np.asarray(pixels.convert("RGBA"))
-    array = np.atleast_3d(pixels)
-    if pixels.ndim not in (2, 3) or not 1 <= array.shape[2] <= 4:
-        raise SdkError(f"pixels are (height, width), with 1 to 4 channels, not of shape {pixels.shape}")
-    levels = np.rint(array * 255) if array.dtype.kind in "fb" else array
+    if hasattr(pixels, "getbands"):
+        image: Any = pixels
+        deep = image.mode.startswith("I")  # Pillow would clip 16 bits, not scale them
+        pixels = np.asarray(image) / 65535 if deep else image.convert("RGBA")
+    given = np.asarray(pixels)
+    array = np.atleast_3d(given)
+    if given.ndim not in (2, 3) or given.dtype.kind not in "biuf" or not 1 <= array.shape[2] <= 4:
+        raise SdkError(
+            f"pixels are numbers of shape (height, width), with 1 to 4 channels, not {given.dtype} of shape "
+            f"{given.shape}; load a file with Assets.image"
+        )
+    levels = np.rint(np.nan_to_num(array) * 255) if array.dtype.kind in "fb" else array
     channels = [*np.moveaxis(levels.clip(0, 255).astype(np.uint8), 2, 0)]
     if len(channels) % 2:
         channels.append(np.full_like(channels[0], 255))
@@ -105,7 +109,8 @@ class Image:
         self._forms.clear()
 
     def _make_form(self, for_mesh: bool) -> Sheet:
-        picture, u, v = self._fitted(for_mesh)
+        with naming(self.name):
+            picture, u, v = self._fitted(for_mesh)
         texture = self._allocate(picture.width, picture.height, picture.format.name, picture.levels > 1)
         self._fill(texture, picture)
         return Sheet(texture, u, v)
@@ -126,7 +131,9 @@ class Image:
     def _fitted(self, for_mesh: bool) -> tuple[Picture, float, float]:
         """The picture as a texture takes it, and how much of that it covers."""
         picture, mipmap = self._picture.for_vdp(), for_mesh and self._mipmap
-        width, height = power_of_two(self.width), power_of_two(self.height)
+        # Stretching may go to the nearest power of two, and not the next, if the picture is smooth.
+        slack = 3 if for_mesh and self.filter is Filter.LINEAR else 4
+        width, height = (power_of_two(-(-side * slack // 4)) for side in (self.width, self.height))
         budget = MAX_BYTES * 3 // 4 if mipmap else MAX_BYTES
         u = v = 1.0
         if (

@@ -24,7 +24,8 @@ from dreambox.sdk.mesh import Mesh, Model, unit
 from dreambox.sdk.paint import WHITE
 
 KINDS = ("obj", "gltf", "glb")
-MAX_TRIANGLES = 500_000
+MAX_TRIANGLES = 200_000
+MAX_OBJ_BYTES = 16 << 20  # parsing takes many times as much memory
 
 
 class _NamedFiles:
@@ -53,6 +54,8 @@ def read_model(machine: Machine, data: bytes, name: str, read_beside: Callable[[
     kind = posixpath.splitext(name)[1][1:].lower()
     if kind not in KINDS:
         raise SdkError(f"{name}: a model is an .obj, .gltf or .glb file")
+    if kind == "obj" and len(data) > MAX_OBJ_BYTES:
+        raise SdkError(f"{name}: it is larger than the limit of {MAX_OBJ_BYTES >> 20} MiB for OBJ")
     files: Any = _NamedFiles(read_beside, kind)
     try:
         source = io.BytesIO(data if kind == "glb" else _text(data))

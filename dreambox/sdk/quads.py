@@ -62,7 +62,7 @@ def draw_quads(
     vdp.set_sample_params(filter, Wrap.CLAMP, Wrap.CLAMP)
     vdp.set_tex_combine(Combiner.MUL, Combiner.MUL)
     vdp.upload_vu_program(SPRITE)
-    vdp.set_vu_cdata(0, np.asarray(matrix))
+    vdp.set_vu_cdata(0, matrix)
     vdp.set_vu_cdata(4, (*scale, 0, 0))
     set_layout(vdp, VERTEX)
     words = quads.view(np.uint32)

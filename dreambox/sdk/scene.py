@@ -4,8 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from pyglm import glm
 
 from dreambox import vu
@@ -27,9 +26,9 @@ NOTHING = (0.0, 0.0, 0.0, 0.0)
 class Light:
     """`direction` is the way that it shines."""
 
-    direction: Vector = (-1, -2, -1.5)
-    color: Color = (190, 180, 160)
-    ambient: Color = (90, 100, 125)
+    direction: Vector = (-1, -2, -2)
+    color: Color = (175, 165, 140)
+    ambient: Color = (110, 118, 140)
 
 
 @dataclass
@@ -92,6 +91,8 @@ class Scene:
         if not isinstance(shape, Mesh | Model) or not isinstance(transform, glm.mat4):
             given = f"{type(shape).__name__} and {type(transform).__name__}"
             raise SdkError(f"draw takes a mesh or a model and then an sdk.transform(...), not {given}")
+        if isinstance(shape, Mesh) and not len(shape.vertices):
+            return
         vdp, tint = self._vdp, rgba(color)
         fog_color, fog_depth = self._set_space(transform, morph, tint)
         vdp.depth_func(Compare.LEQUAL)
@@ -146,7 +147,7 @@ class Scene:
         to_view = view * transform
         linear = glm.mat3(to_view)
         vdp.set_winding(Winding.CW if glm.determinant(linear) < 0 else Winding.CCW)
-        vdp.set_vu_cdata(0, np.asarray(self.camera.projection * to_view))
+        vdp.set_vu_cdata(0, self.camera.projection * to_view)
         x, y, z = normal_matrix(linear).to_tuple()
         vdp.set_vu_cdata(4, _columns((*x, 0), (*y, 0), (*z, 0), (self._clock.seconds, morph, 0.5, 1)))
         towards_light = view * glm.vec4(-glm.normalize(vec3(light.direction)), 0)
@@ -165,9 +166,9 @@ def _usual_blend(image: Paintable, tint: Sequence[float]) -> Blend:
     return Blend.CUTOUT if isinstance(image, Image) and image.transparent else Blend.OPAQUE
 
 
-def _columns(*slots: glm.vec4 | Sequence[float]) -> NDArray[np.float32]:
+def _columns(*slots: glm.vec4 | Sequence[float]) -> glm.mat4:
     """Four constants, as the matrix that sets them in one call."""
     try:
-        return np.asarray(glm.mat4(*slots[0], *slots[1], *slots[2], *slots[3]))
+        return glm.mat4(*slots[0], *slots[1], *slots[2], *slots[3])
     except TypeError:
         raise SdkError(f"a VU constant is 4 numbers, not {slots[3]!r}") from None

@@ -39,15 +39,15 @@ class Hud:
 
     def draw_title(self, frame: int, difficulty: int, best: int) -> None:
         canvas, arrival = self._canvas, min(frame / 30, 1)
-        scale = 1 + 0.012 * math.sin(frame / 20) + (1 - arrival) ** 3
+        scale = 0.88 + 0.012 * math.sin(frame / 20) + (1 - arrival) ** 3
         with canvas:
             canvas.sprite(
-                self._logo, 320, 122, scale=scale, anchor=MIDDLE, color=(*WHITE, 60 + 195 * arrival)
+                self._logo, 320, 118, scale=scale, anchor=MIDDLE, color=(*WHITE, 60 + 195 * arrival)
             )
             canvas.rect(0, 446, 640, 34, (*NAVY, 170))
             if frame % 50 < 36:
-                canvas.text("PRESS START", 320, 378, font=self._medium, align="center", color=GOLD)
-            canvas.text(f"←  LEVEL {difficulty}  →", 320, 417, font=self._small, align="center")
+                canvas.text("PRESS START", 320, 384, font=self._medium, align="center", color=GOLD)
+            canvas.text(f"←  LEVEL {difficulty}  →", 320, 420, font=self._small, align="center")
             canvas.text("← → Steer      ↑ or A  Jump", 16, 453, font=self._small, color=AQUA)
             canvas.text(f"BEST {best:06}", 624, 453, font=self._small, align="right", color=GOLD)
 
@@ -59,17 +59,17 @@ class Hud:
         with canvas:
             pulse = 1 + 0.25 * hurry * (race.frames_left % FPS / FPS) ** 4
             canvas.text(
-                seconds, 320, 14, font=self._large, align="center", color=PINK if hurry else GOLD, scale=pulse
+                seconds, 320, 17, font=self._large, align="center", color=PINK if hurry else GOLD, scale=pulse
             )
-            canvas.text(f"{race.score:06}", 160, 17, font=self._medium, align="right")
-            canvas.text(f"{race.rings:03}", 50, 57, font=self._medium, color=GOLD)
+            canvas.text(f"{race.score:06}", 152, 20, font=self._medium, align="right")
+            canvas.text(f"{race.rings:03}", 50, 61, font=self._medium, color=GOLD)
             canvas.text(round(race.speed * 4), 566, 390, font=self._medium, align="center")
             if race.chain > 2:
                 canvas.text(race.chain, 20, 400, font=self._medium, color=AQUA, scale=1 + 0.4 * self._pop)
                 canvas.text("CHAIN", 20, 440, font=self._small)
-            canvas.text("SCORE", 16, 5, font=self._small, color=AQUA)
-            canvas.text("SUNSET", 322, 5, font=self._small, align="center")
-            canvas.text("SHIELD", 624, 5, font=self._small, align="right", color=AQUA)
+            canvas.text("SCORE", 14, 4, font=self._small, color=AQUA)
+            canvas.text("SUNSET", 324, 4, font=self._small, align="center")
+            canvas.text("SHIELD", 626, 4, font=self._small, align="right", color=AQUA)
             canvas.text("km/h", 566, 424, font=self._small, align="center", color=AQUA)
         self._draw_advice(race)
 
@@ -114,18 +114,18 @@ class Hud:
 
     def _draw_gauges(self, race: Race) -> None:
         canvas, icons = self._canvas, self._icons
-        left, width, y = 190, 260, 458
+        left, width, y = 190, 260, 464
         covered = min(race.distance / course.LENGTH, 1)
         with canvas:
             canvas.rect(left - 3, y - 6, width + 6, 12, (*NAVY, 190))
             canvas.rect(left, y - 3, width * covered, 6, AQUA)
-            canvas.sprite(icons, -22, 13, source=PANEL, scale=(0.78, 0.62))
-            canvas.sprite(icons, 500, 13, source=PANEL, scale=(0.78, 0.62))
+            canvas.sprite(icons, -22, 17, source=PANEL, scale=(0.78, 0.62))
+            canvas.sprite(icons, 500, 17, source=PANEL, scale=(0.78, 0.62))
             canvas.sprite(icons, 566, 410, source=DIAL, anchor=MIDDLE)
-            canvas.sprite(icons, 30, 75, source=RING, anchor=MIDDLE, scale=1 + 0.4 * self._pop)
+            canvas.sprite(icons, 30, 79, source=RING, anchor=MIDDLE, scale=1 + 0.4 * self._pop)
             for heart in range(SHIELDS):
                 color = WHITE if heart < race.shields else (40, 60, 120, 170)
-                canvas.sprite(icons, 522 + 35 * heart, 21, source=HEART, color=color, scale=0.95)
+                canvas.sprite(icons, 522 + 35 * heart, 24, source=HEART, color=color, scale=0.95)
             canvas.sprite(icons, left + width, y - 26, source=FLAG)
             # The sun runs the same track: whichever reaches the flag first ends the race.
             canvas.sprite(icons, left + width * (1 - race.daylight), y, source=SUN, anchor=MIDDLE, scale=0.85)

@@ -35,7 +35,7 @@ class Game:
                 return
             if change := self.controls.pressed("right") - self.controls.pressed("left"):
                 self.difficulty = min(max(self.difficulty + change, 1), 10)
-                self.sounds.beep.play(volume=0.4, detune=100 * self.difficulty - 600)
+                self.sounds.beep.play(volume=0.25, detune=100 * self.difficulty - 600)
             race = Race(1) if race.ending else race
             race.step(choose_move(race))
             self.world.draw(race, hour=1 - race.daylight, orbit=0.75 * math.cos(frame / 200))

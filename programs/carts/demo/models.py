@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from dreambox import sdk
 
-RED, WHITE, NAVY, GOLD = (255, 56, 40), (255, 255, 255), (30, 50, 130), (255, 206, 40)
+RED, WHITE, NAVY, GOLD = (250, 36, 30), (255, 255, 255), (30, 50, 130), (255, 206, 40)
 ENGINES = (-1.05, 0.05, 1.75), (1.05, 0.05, 1.75)
 Outline = list[tuple[float, float, sdk.Color]]
 
@@ -19,7 +19,7 @@ def spun(outline: Outline, segments: int = 10) -> sdk.Mesh:
 
 def body(outline: Outline, at: sdk.Vector = (0, 0, 0), width: float = 1, height: float = 1) -> sdk.Mesh:
     """The same laid on its side, nose first."""
-    return spun(outline, 12).transformed(sdk.transform(at, pitch=-math.pi / 2, scale=(width, 1, height)))
+    return spun(outline, 10).transformed(sdk.transform(at, pitch=-math.pi / 2, scale=(width, 1, height)))
 
 
 def wing(ribs: list[tuple[float, float, float, float, sdk.Color]], thickness: float = 0.07) -> sdk.Mesh:
@@ -46,7 +46,7 @@ def craft() -> sdk.Mesh:
     engine: Outline = [
         (0, 0.9, NAVY), (0.3, 1.1, NAVY), (0.38, 1, GOLD), (0.4, 0.8, WHITE), (0.47, 0, WHITE),
         (0.46, -0.6, WHITE), (0.46, -0.63, RED), (0.43, -0.9, RED), (0.43, -0.93, (90, 96, 120)),
-        (0.35, -1.25, (170, 176, 200)), (0.29, -1.25, NAVY), (0, -0.9, (120, 240, 255)),
+        (0.35, -1.25, (170, 176, 200)), (0.29, -1.25, NAVY), (0, -0.9, (60, 200, 255)),
     ]  # fmt: skip
     main_wing = wing([
         (0.4, 0, -1.3, 2.6, WHITE), (1.9, -0.08, 0.05, 1.45, WHITE), (1.93, -0.08, 0.07, 1.43, NAVY),
@@ -71,8 +71,8 @@ def craft() -> sdk.Mesh:
 def flames() -> sdk.Mesh:
     """One unit long, from the engines at z = 0."""
     outline: Outline = [
-        (0.3, 0, (200, 250, 255, 230)),
-        (0.26, -0.3, (40, 170, 255, 170)),
+        (0.3, 0, (120, 220, 255, 200)),
+        (0.26, -0.3, (20, 110, 255, 150)),
         (0, -1, (90, 60, 255, 0)),
     ]
     both = pair(body(outline, (*ENGINES[1][:2], 0)))
@@ -82,10 +82,10 @@ def flames() -> sdk.Mesh:
 def wake() -> sdk.Mesh:
     """Foam that spreads behind the craft."""
     behind, across = (
-        np.array([-2.6, -0.5, 2, 5, 9, 15])[:, None],
+        np.array([-2.6, -0.5, 2, 4, 7, 11])[:, None],
         np.array([-1.25, -1, -0.6, -0.3, 0, 0.3, 0.6, 1, 1.25]),
     )
-    alpha = np.array([0, 1, 1, 0.9, 0.6, 0])[:, None] * (0, 255, 70, 230, 150, 230, 70, 255, 0)
+    alpha = np.array([0, 1, 1, 0.9, 0.6, 0])[:, None] * (0, 255, 110, 60, 10, 60, 110, 255, 0)
     points = np.dstack(np.broadcast_arrays((1.5 + 0.36 * behind) * across, 0.06, behind))
     return sdk.surface(points, colors=with_alpha(WHITE, alpha), tiles=(0.7, 0.5))
 
@@ -99,7 +99,7 @@ def ring() -> sdk.Mesh:
 
 
 def mine() -> sdk.Mesh:
-    dark = (62, 52, 96)
+    dark = (70, 40, 120)
     shell = spun(
         [
             (0, 1.25, RED),

@@ -34,7 +34,10 @@ class Particles:
         slots = (self._next + np.arange(count)) % len(self._life)
         self._next += count
         chance = self._random.random((count, 4))
-        self._positions[slots], self._velocities[slots] = at, velocity + (2 * chance[:, :3] - 1) * spread
+        self._positions[slots], self._velocities[slots] = (
+            at,
+            np.add(velocity, np.multiply(2 * chance[:, :3] - 1, spread)),
+        )
         self._sizes[slots], self._colors[slots] = size * (0.6 + 0.8 * chance[:, 3]), color
         self._life[slots], self._fade[slots] = 1, 1 / (seconds * FPS)
 

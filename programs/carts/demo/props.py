@@ -9,12 +9,12 @@ from numpy.typing import ArrayLike, NDArray
 
 from dreambox import sdk
 
-from .models import GOLD, NAVY, RED, WHITE, Outline, spun, with_alpha
+from .models import GOLD, NAVY, RED, WHITE, Outline, spun
 
-SAND, GRASS, MOSS = (255, 238, 176), (128, 226, 60), (52, 160, 62)
-ROCK, PALE, DARK = (240, 150, 88), (255, 204, 140), (176, 104, 84)
+SAND, GRASS, MOSS = (255, 240, 180), (116, 214, 56), (52, 160, 62)
+ROCK, PALE, DARK = (255, 146, 76), (255, 214, 146), (186, 100, 80)
 WOOD, STRAW = (150, 100, 66), (236, 190, 100)
-TILE = 17  # of the rock's texture, in the world
+TILE = 21  # of the rock's texture, in the world
 
 
 def swaying(mesh: sdk.Mesh, reach: ArrayLike = (0, 0, 0), phase: ArrayLike = 0) -> sdk.Mesh:
@@ -42,7 +42,7 @@ def crag(chance: random.Random, outline: Outline, radius: float, height: float, 
     """A rough lathe of an outline that is one unit wide and high."""
     radii, heights = (np.array([point[axis] for point in outline])[:, None] for axis in (0, 1))
     lobes, bumps = _jitter(chance, 1, segments + 1), _jitter(chance, len(outline), segments + 1)
-    radii = radius * radii * (1 + 0.15 * lobes + 0.05 * bumps)
+    radii = radius * radii * (1 + 0.17 * lobes + 0.075 * bumps)
     heights = height * heights * (1 + 0.05 * (radii > 0) * np.roll(lobes, 1))
     angles = np.linspace(-math.pi, math.pi, segments + 1)
     colors = np.array([[point[2]] for point in outline]) * (0.96 + 0.06 * bumps[..., None])
@@ -52,23 +52,22 @@ def crag(chance: random.Random, outline: Outline, radius: float, height: float, 
 
 def mesa(chance: random.Random, radius: float, height: float) -> sdk.Mesh:
     outline: Outline = [
-        (0, 1.04, GRASS), (0.74, 1, GRASS), (0.9, 0.93, MOSS), (0.82, 0.89, DARK), (0.82, 0.7, ROCK),
-        (0.9, 0.56, PALE), (0.86, 0.36, ROCK), (0.96, 0.16, ROCK), (1.08, 0, DARK),
+        (0, 1.08, GRASS), (0.66, 1.02, GRASS), (0.86, 0.9, MOSS), (0.72, 0.86, DARK), (0.7, 0.68, ROCK),
+        (0.86, 0.58, PALE), (0.8, 0.44, DARK), (0.88, 0.27, ROCK), (1.04, 0.2, PALE), (1.1, 0, DARK),
     ]  # fmt: skip
     return crag(chance, outline, radius, height, 11 if radius > 9 else 7)
 
 
 def beach(chance: random.Random, radius: float) -> sdk.Mesh:
     outline: Outline = [
-        (0, 1, GRASS),
-        (0.52, 0.85, GRASS),
-        (0.64, 0.55, SAND),
-        (0.9, 0.2, SAND),
-        (1, 0, (226, 200, 150)),
+        (0, 1, (24, 110, 56)),
+        (0.42, 0.92, MOSS),
+        (0.6, 0.7, GRASS),
+        (0.65, 0.5, SAND),
+        (0.92, 0.17, SAND),
+        (1, 0, STRAW),
     ]
-    mesh = crag(chance, outline, radius, 3.2, 12)
-    mesh.vertices["uv"] = mesh.vertices["position"][:, ::2] / 3  # so small that the bumps are only a grain
-    return mesh
+    return swaying(crag(chance, outline, radius, 3.6, 14))
 
 
 def arch(chance: random.Random, span: float, height: float) -> sdk.Mesh:
@@ -84,12 +83,19 @@ def arch(chance: random.Random, span: float, height: float) -> sdk.Mesh:
 
 def shoal(radius: float) -> sdk.Mesh:
     """Pale water and surf about an island."""
-    colors = (255, 255, 255, 255), (130, 255, 232, 190), (30, 230, 215, 0)
-    mesh = sdk.lathe(
-        [(radius * 0.85, 0.04), (radius * 1.12 + 1, 0.04), (radius * 1.3 + 12, 0.04)], 10, colors=colors
-    )
-    mesh.vertices["uv"] = mesh.vertices["position"][:, ::2] / 15
-    return mesh
+    outline: Outline = [
+        (radius * 0.8, 0.06, (*WHITE, 255)),
+        (radius * 1.1, 0.06, (235, 255, 250, 235)),
+        (radius * 1.2, 0.06, (90, 255, 225, 150)),
+        (radius * 1.6, 0.06, (30, 230, 215, 0)),
+    ]
+    return spun(outline, 9)
+
+
+def shadow(width: float, depth: float) -> sdk.Mesh:
+    """On the water."""
+    disc = spun([(0, 0.08, (0, 20, 70, 130)), (0.75, 0.08, (0, 20, 70, 120)), (1, 0.08, (0, 20, 70, 0))], 9)
+    return disc.transformed(sdk.transform(scale=(width / 2, 1, depth / 2)))
 
 
 def fronds(count: int, length: float, droop: float) -> sdk.Mesh:
@@ -117,8 +123,8 @@ def palm(height: float, lean: float) -> tuple[sdk.Mesh, sdk.Mesh]:
 
 def hut() -> sdk.Mesh:
     outline: Outline = [
-        (0, 8, WOOD), (1.6, 5.8, RED), (4.4, 3.6, RED), (4.4, 3.6, WOOD), (2.8, 3.7, WOOD), (2.8, 3.7, (170, 170, 200)),
-        (2.8, 0, WHITE),
+        (0, 8, WOOD), (1.6, 5.8, RED), (4.4, 3.6, RED), (4.4, 3.6, WOOD), (2.8, 3.7, WOOD),
+        (2.8, 3.7, (170, 170, 200)), (2.8, 0, WHITE),
     ]  # fmt: skip
     door = sdk.box(1.5, 2.4, 5.3).colored(NAVY).transformed(sdk.transform((0, 1.6, 0), yaw=math.pi / 6))
     return swaying(spun(outline, 6).faceted() + door)
@@ -170,7 +176,5 @@ def slipway_frame(length: float, rise: float) -> sdk.Mesh:
     rows, around = np.linspace(0, 1, 4)[:, None], np.linspace(0, math.tau, 5)
     top = 0.55 + rise * (1 - rows) ** 2
     x, y = 0.5 * np.sin(around), top * (np.cos(around) > -0.5) * (0.8 + 0.2 * np.cos(around))
-    rail = sdk.surface(
-        np.dstack(np.broadcast_arrays(x, y, length * rows))[:, :], colors=with_alpha(GOLD, 255)
-    )
+    rail = sdk.surface(np.dstack(np.broadcast_arrays(x, y, length * rows)), colors=GOLD)
     return swaying(sdk.Mesh.join(rail.transformed(sdk.transform((side, 0, 0))) for side in (-4, 4)))

@@ -7,7 +7,7 @@ from . import course
 from .course import Item, Kind
 
 FPS = 60
-CRUISE, FULL_BOOST, TURBO = 36.0, 66.0, 88.0  # units a second
+CRUISE, FULL_BOOST, TURBO = 34.0, 72.0, 86.0  # units a second
 SHIELDS = 3
 MINE_REACH, MINE_TOP, PAD_REACH = 2.5, 1.9, 4.2
 
@@ -34,7 +34,7 @@ class Move(NamedTuple):
 class Race:
     def __init__(self, difficulty: int) -> None:
         self.difficulty, self.items = difficulty, course.lay_out(difficulty)
-        self.time_limit = self.frames_left = (71 - 2 * difficulty) * FPS + difficulty * 36
+        self.time_limit = self.frames_left = 77 * FPS - 120 * difficulty
         self.ring_reach = 3.5 - 0.1 * difficulty
         self.distance = self.lane = self.sideways = self.height = self.boost = 0.0
         self.speed = CRUISE
@@ -70,7 +70,7 @@ class Race:
 
     def _drive(self, move: Move) -> None:
         self.turbo, self.dazed = max(self.turbo - 1, 0), max(self.dazed - 1, 0)
-        self.boost *= 0.9968
+        self.boost *= 0.9945
         goal = TURBO if self.turbo else CRUISE + (FULL_BOOST - CRUISE) * self.boost
         self.speed += ((0 if self.ending else goal) - self.speed) * (0.06 if self.turbo else 0.025)
         self.distance += self.speed / FPS
@@ -99,7 +99,7 @@ class Race:
             item.taken = aside * aside + above * above < self.ring_reach * self.ring_reach
             self.chain = self.chain + 1 if item.taken else 0
             if item.taken:
-                self.rings, self.boost = self.rings + 1, min(self.boost + 0.085, 1)
+                self.rings, self.boost = self.rings + 1, min(self.boost + 0.075, 1)
                 self.score += (10 + self.difficulty) * 2 * min(self.chain, 10)
                 self.events.append(Event.RING)
         elif self.height > MINE_TOP:

@@ -3,6 +3,7 @@
 import math
 import random
 from bisect import bisect_left
+from functools import partial
 from itertools import accumulate
 
 import numpy as np
@@ -22,28 +23,29 @@ LAMP = (LIGHTHOUSE[0], 65, LIGHTHOUSE[2])
 
 
 class Layer:
-    """Meshes from the far end of the course to its start, so that those with alpha blend in order."""
+    """Meshes in order along the course: near ones first to hide the rest, or last if they are blended."""
 
-    def __init__(self, two_sided: bool = False) -> None:
+    def __init__(self, blended: bool = False, two_sided: bool = False) -> None:
         self._parts: list[tuple[float, sdk.Mesh]] = []
-        self._two_sided = two_sided
+        self._order, self._two_sided = -1 if blended else 1, two_sided
 
     def add(self, mesh: sdk.Mesh, at: sdk.Vector, yaw: float = 0, scale: float = 1) -> None:
         placed = mesh.transformed(sdk.transform(at, yaw=yaw, scale=scale))
         if "sway" in placed.inputs:
             placed.vertices["sway"][:, 3] += at[0] + at[2]
-        self._parts.append((at[2], placed))
+        self._parts.append((-at[2] * self._order, placed))
 
     def close(self) -> None:
         self._parts.sort(key=lambda part: part[0])
-        self._depths = [z for z, _ in self._parts]
+        self._places = [place for place, _ in self._parts]
         self._starts = [0, *accumulate(len(mesh.vertices) for _, mesh in self._parts)]
         self._vertices = sdk.Mesh.join(mesh for _, mesh in self._parts).vertices
         self._parts.clear()
 
     def between(self, near: float, far: float) -> sdk.Mesh:
-        first, last = (self._starts[bisect_left(self._depths, -distance)] for distance in (far, near))
-        return sdk.Mesh(self._vertices[first:last], two_sided=self._two_sided)
+        first = bisect_left(self._places, min(near * self._order, far * self._order))
+        last = bisect_left(self._places, max(near * self._order, far * self._order))
+        return sdk.Mesh(self._vertices[self._starts[first] : self._starts[last]], two_sided=self._two_sided)
 
 
 class Scenery:
@@ -59,8 +61,9 @@ class Scenery:
             assets.image("art/banner.png"),
         )
         self._rays = _light_strip(machine)
-        self._rocks, self._solids, self._trifles, self._shoals = Layer(), Layer(), Layer(True), Layer()
-        self._leaves, self._slipways, self._banner = Layer(True), Layer(), Layer(True)
+        self._rocks, self._solids, self._slipways = Layer(), Layer(), Layer()
+        self._trifles, self._banner = Layer(two_sided=True), Layer(two_sided=True)
+        self._shoals, self._leaves = Layer(blended=True), Layer(blended=True, two_sided=True)
         self._palms = [props.palm(11, 3), props.palm(14, 4.5)]
         self._bush, self._hut = props.swaying(props.fronds(5, 5.5, 0.55), (0.1, 0.1, 0)), props.hut()
         self._mesas = [props.mesa(self._chance, 16, height) for height in (17, 26, 38)]
@@ -82,32 +85,33 @@ class Scenery:
             layer.close()
 
     def draw_solids(self, sky: Sky, distance: float, side: int) -> None:
+        """Upside down if `side` is -1, and then only what shows in the water."""
         scene, flip, sun = self._scene, sdk.transform(scale=(1, side, 1)), (*sky.to_light, 0)
-        near, far = distance - 50, distance + SIGHT + 20
+        near, far = distance - 45, distance + (SIGHT + 20 if side > 0 else 250)
+        draw_swaying = partial(scene.draw, transform=flip, program=self._breeze, params=sun)
+        draw_swaying(self._solids.between(near, far))
+        draw_swaying(self._banner.between(near, far), texture=self._cloth)
+        rocks = self._rocks.between(near, far)
+        if side < 0:
+            scene.draw(rocks, flip, program=self._cliff, params=sun)
+            return
+        bumpy = Combiner.DOT3, Combiner.MUL
         scene.draw(
-            self._rocks.between(near, far),
-            flip,
+            rocks,
             texture=self._bumps,
             second_texture=self._rays,
-            combine=(Combiner.DOT3, Combiner.MUL),
+            combine=bumpy,
             program=self._cliff,
             params=sun,
         )
-        scene.draw(self._solids.between(near, far), flip, program=self._breeze, params=sun)
-        trifles = self._trifles.between(distance - 25, distance + (260 if side > 0 else 110))
-        scene.draw(trifles, flip, program=self._breeze, params=sun)
-        if distance + SIGHT > course.LENGTH:
-            scene.draw(
-                self._banner.between(near, far), flip, texture=self._cloth, program=self._breeze, params=sun
-            )
-        if side > 0:
-            scene.draw(
-                self._slipways.between(near, distance + 260), texture=self._chevrons, program=sdk.UNLIT
-            )
+        draw_swaying(self._trifles.between(distance - 25, distance + 230))
+        scene.draw(
+            self._slipways.between(distance - 15, distance + 230), texture=self._chevrons, program=sdk.UNLIT
+        )
 
-    def draw_shoals(self, sky: Sky, distance: float, foam: sdk.Image) -> None:
-        shoals = self._shoals.between(distance - 50, distance + SIGHT)
-        self._scene.draw(shoals, program=sdk.FOG, blend=sdk.Blend.ALPHA)
+    def draw_shoals(self, sky: Sky, distance: float) -> None:
+        shoals = self._shoals.between(distance - 45, distance + 300)
+        self._scene.draw(shoals, color=sky.palette.clouds, program=sdk.UNLIT, blend=sdk.Blend.ALPHA)
 
     def draw_leaves(self, sky: Sky, distance: float, side: int) -> None:
         self._scene.draw(
@@ -123,7 +127,7 @@ class Scenery:
         return low + (high - low) * self._chance.random()
 
     def _plant_islands(self) -> None:
-        for number, distance in enumerate(range(-20, int(course.LENGTH) + 420, 58)):
+        for number, distance in enumerate(range(-20, int(course.LENGTH) + 60, 58)):
             side, kind = (-1, 1)[number % 2], (0, 1, 1, 0, 2, 0, 1)[number % 7]
             if kind == 0:
                 self._add_beach(
@@ -145,6 +149,7 @@ class Scenery:
                 self._rocks.add(self._mesas[number % 2 + 1], at, number, self._between(1.7, 2.3))
         for distance in ARCHES:
             self._rocks.add(props.arch(self._chance, 25, self._between(27, 33)), course.place(distance, 0))
+            self._shoals.add(props.shadow(70, 22), course.place(distance - 4, 0))
             for lane in (-25, 25):
                 self._shoals.add(self._shoal, course.place(distance, lane), scale=0.45)
         balloons = props.balloon(RED, GOLD), props.balloon(WHITE, (255, 70, 170), (60, 150, 255))
@@ -153,18 +158,19 @@ class Scenery:
             self._solids.add(balloons[number % 3 % 2], at, scale=1.2)
 
     def _add_beach(self, at: sdk.Vector, with_hut: bool) -> None:
-        self._rocks.add(self._beach, at, self._between(0, math.tau))
+        self._solids.add(self._beach, at, self._between(0, math.tau))
         self._shoals.add(self._shoal, at)
-        self._add_palms(glm.vec3(at[0], 2, at[2]), 4, 11)
+        self._add_palms(glm.vec3(at[0], 2.3, at[2]), 4, 11)
         if with_hut:
-            self._solids.add(self._hut, (at[0], 2.7, at[2]), 0.3)
+            self._solids.add(self._hut, (at[0], 3.1, at[2]), 0.3)
         else:
             self._leaves.add(self._bush, (at[0], 3, at[2]), scale=1.4)
 
     def _add_mesa(self, at: sdk.Vector, size: int, scale: float) -> None:
         self._rocks.add(self._mesas[size], at, self._between(0, math.tau), scale)
         self._shoals.add(self._shoal, at, scale=0.8 * scale)
-        self._add_palms(glm.vec3(at[0], (16.3, 25, 36.5)[size] * scale, at[2]), 2, 8 * scale)
+        self._add_palms(glm.vec3(at[0], (16.3, 25, 36.5)[size] * scale, at[2]), 2, 7 * scale)
+        self._leaves.add(self._bush, (at[0], (17, 26, 38)[size] * scale, at[2]), scale=2.2 * scale)
 
     def _add_palms(self, middle: glm.vec3, count: int, radius: float) -> None:
         for number in range(count):
@@ -202,5 +208,5 @@ class Scenery:
 
 def _light_strip(machine: Machine) -> sdk.Image:
     """Sunlight in a rock face's own terms, from its left to its right, as DOT3 reads a colour."""
-    rays = [(0.75 * along, 0.5, 0.95) for along in np.linspace(-1, 1, 8)]
+    rays = [(0.7 * along, 0.6, 1) for along in np.linspace(-1, 1, 8)]
     return sdk.Image(machine, 0.5 + 0.5 * np.array([rays]), wrap=Wrap.CLAMP, mipmap=False)

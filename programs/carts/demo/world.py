@@ -37,11 +37,11 @@ class Crowd:
 class World:
     def __init__(self, machine: Machine, canvas: sdk.Canvas) -> None:
         assets, art = sdk.Assets(machine), sdk.Assets(machine, "art")
-        self._clock, self._canvas = machine.clock, canvas
+        self._vdp, self._clock, self._canvas = machine.vdp, machine.clock, canvas
         self._scene = scene = sdk.Scene(machine, sdk.Camera(near=1, far=4000))
         self._glow, self._spin = art.image("glow.png"), assets.program("vu/spin.vu")
-        self._sky, self._sea = Sky(machine, art, scene, self._glow), Sea(machine, assets, scene)
-        self._scenery, self._craft = Scenery(machine, assets, scene), Craft(art, scene, self._glow)
+        self._sky, self._sea = Sky(art, scene, self._glow), Sea(machine, assets, scene)
+        self._scenery, self._craft = Scenery(machine, assets, scene), Craft(assets, scene, self._glow)
         self._rings = Crowd(models.ring(), 18, art.image("gold.png"))
         self._mines = Crowd(models.mine(), 24, art.image("steel.png"))
         self._gulls, self._dolphin = models.gulls(), models.dolphin()
@@ -60,35 +60,34 @@ class World:
         craft.follow(race)
         self._aim_camera(race, orbit)
         rings, mines = self._items_in_sight(race)
-        crowds = self._rings.at(rings), self._mines.at(mines)
-
-        def draw_solids(side: int) -> None:
-            scene.clear()
-            craft.draw_hull(side)
-            scenery.draw_solids(sky, race.distance, side)
-            for crowd, places in zip(crowds, (rings, mines), strict=True):
-                if side < 0 and places:  # only the near ones are worth reflecting
-                    near = sum(-z < race.distance + 90 for _, _, z, _ in places)
-                    crowd = sdk.Mesh(
-                        crowd.vertices[: len(crowd.vertices) // len(places) * near // 3 * 3], crowd.texture
-                    )
-                scene.draw(crowd, sdk.transform(scale=(1, side, 1)), program=self._spin)
+        shade = max(1 - min(abs(arch - 4 - race.distance) for arch in ARCHES) / 12, 0)
 
         with scene.onto(self._sea.reflection):
-            draw_solids(-1)
+            self._vdp.clear_depth()
+            craft.draw_hull(-1, shade)
+            scenery.draw_solids(sky, race.distance, -1)
             sky.draw(-1, seconds)
             scenery.draw_leaves(sky, race.distance, -1)
-        draw_solids(1)
+            self._sea.tint_reflection(sky)
+            craft.draw_shadow()
+            self._draw_glows(race, rings[:7], mines[:10], -1)
+
+        # The sky and the sea cover the screen, and come after what hides parts of them.
+        self._vdp.clear_depth()
+        craft.draw_hull(1, shade)
+        scene.draw(self._rings.at(rings), program=self._spin)
+        scene.draw(self._mines.at(mines), program=self._spin)
+        scenery.draw_solids(sky, race.distance, 1)
         self._draw_animals(race)
-        self._sea.draw(sky, seconds)
+        self._sea.draw(sky)
         sky.draw(1, seconds)
-        scenery.draw_shoals(sky, race.distance, self._sea.caustics)
-        craft.draw_wake()
+        scenery.draw_shoals(sky, race.distance)
+        craft.draw_wake(sky)
         scenery.draw_leaves(sky, race.distance, 1)
-        self._draw_glows(race, rings, mines)
+        self._draw_glows(race, rings, mines, 1)
         craft.draw_effects()
-        shade = min(abs(arch - 55 - race.distance) for arch in ARCHES) / 30 - 1
-        sky.draw_flare(self._canvas, min(shade, 1, 8 * (1 - hour)))
+        in_the_open = min(abs(arch - 55 - race.distance) for arch in ARCHES) / 30 - 1
+        sky.draw_flare(self._canvas, min(in_the_open, 1, 8 * (1 - hour)))
 
     def _aim_camera(self, race: Race, orbit: float) -> None:
         ease = 1 if race.frame <= 1 else 0.14
@@ -96,11 +95,11 @@ class World:
         self._height += (0.8 * race.height - self._height) * ease
         rush, craft = max(race.speed - CRUISE, 0) / (TURBO - CRUISE), self._craft.position
         shake = max(race.dazed - 65, 0) / 60 * math.sin(race.frame * 2.3)
-        behind = glm.vec3(course.place(race.distance - 10.5 + rush, self._lane + shake, 4.9 + self._height))
-        ahead = glm.vec3(course.place(race.distance + 22, self._lane, 2.6 + 0.85 * self._height + shake))
+        behind = glm.vec3(course.place(race.distance - 13 + 2 * rush, self._lane + shake, 5.7 + self._height))
+        ahead = glm.vec3(course.place(race.distance + 22, self._lane, 2.9 + 0.85 * self._height + shake))
         camera, aside = self._scene.camera, min(abs(orbit) * 1.6, 1)
-        camera.position = craft + sdk.transform(yaw=orbit) * (behind - craft) - glm.vec3(0, 1.5 * aside, 0)
-        camera.target = ahead + (craft + glm.vec3(0, 2.6, 0) - ahead) * aside
+        camera.position = craft + sdk.transform(yaw=orbit) * (behind - craft) - glm.vec3(0, 2.4 * aside, 0)
+        camera.target = ahead + (craft + glm.vec3(0, 1.5, 0) - ahead) * aside
         camera.up = (race.sideways / 330 + course.bend(race.distance) * race.speed * 0.3, 1, 0)
         camera.fov = 1.02 + 0.24 * rush
 
@@ -143,14 +142,17 @@ class World:
                 pose = sdk.transform(at, yaw=0.25 * lane / 17, pitch=1.1 - 2.2 * leap, scale=1.35)
                 self._scene.draw(self._dolphin, pose, morph=math.sin(math.pi * leap))
 
-    def _draw_glows(self, race: Race, rings: list[Place], mines: list[Place]) -> None:
-        blink = 150 + 100 * math.sin(race.frame / 5)
-        glows = [(x, y, z, 6, 255, 190, 50, 110) for x, y, z, _ in rings]
-        glows += [(x, y + 1.3, z + 0.5, 4.5, 255, 40, 30, blink) for x, y, z, _ in mines]
+    def _draw_glows(self, race: Race, rings: list[Place], mines: list[Place], side: int) -> None:
+        blink = 170 + 80 * math.sin(race.frame / 5)
+        glows: list[tuple[float, ...]] = [
+            (x, y, z, 5, 255, 180, 40, 110 if side > 0 else 220) for x, y, z, _ in rings
+        ]
+        glows += [(x, y + 1.2, z + 0.7, 4, 255, 40, 30, blink) for x, y, z, _ in mines]
         if race.distance + SIGHT > -LAMP[2]:
             glows.append((LAMP[0], LAMP[1], LAMP[2] + 8, 70, 255, 240, 170, blink))
         if glows:
             table = np.array(glows)
+            places = table[:, :3] * (1, side, 1)
             self._scene.billboards(
-                self._glow, table[:, :3], size=table[:, 3], color=table[:, 4:], blend=sdk.Blend.ADD
+                self._glow, places, size=table[:, 3], color=table[:, 4:], blend=sdk.Blend.ADD
             )

@@ -1,0 +1,164 @@
+import numpy as np
+import pytest
+from PIL import Image
+from sdk.sketches import (
+    BLUE,
+    GREEN,
+    RED,
+    WHITE,
+    as_sprite,
+    colors_at,
+    encoded,
+    facing_scene,
+    noise,
+    quarter_colors,
+    quarters,
+    wall,
+)
+
+from dreambox import DreamboxError, sdk
+from dreambox.formats import Bundle, Picture, PixelFormat, write_gidf, write_ktx, write_vbm
+from dreambox.vdp import AllocationError, TextureFormat
+
+
+@pytest.mark.parametrize("size", [(1, 1), (3, 5), (64, 32), (41, 55), (640, 480)])
+@pytest.mark.parametrize("smooth", [True, False])
+def test_a_sprite_of_any_size_is_exact(console, size, smooth):
+    pixels = noise(*size)
+    assert (as_sprite(console, sdk.Image(console.machine, pixels, smooth=smooth)) == pixels[..., :3]).all()
+
+
+@pytest.mark.parametrize("size", [(64, 64), (100, 37), (2100, 1300), (5000, 200)])
+def test_an_image_of_any_size_covers_a_mesh_and_tiles(console, size):
+    image = sdk.Image(console.machine, quarters(*size))
+    facing_scene(console).draw(wall(tiles=2), texture=image, program=sdk.UNLIT)
+    assert colors_at(console, (-0.75, 0.75), (0.75, 0.75), (0.25, -0.75), (0.75, -0.75)) == [
+        RED,
+        GREEN,
+        BLUE,
+        WHITE,
+    ]
+    assert console.machine.vdp.get_usage() <= 4 << 20
+
+
+def test_a_reduced_sprite_keeps_its_size_on_the_screen(console):
+    sdk.Canvas(console.machine).sprite(sdk.Image(console.machine, quarters(2400, 2400)), 80, 0, scale=0.2)
+    assert quarter_colors(console) == [RED, GREEN, BLUE, WHITE]
+    assert not console.screen[:, 561:].any()
+
+
+@pytest.mark.parametrize("mode", ["1", "L", "LA", "P", "RGB", "RGBA", "CMYK"])
+def test_every_mode_shows_as_pillow_converts_it(disc, mode):
+    picture = Image.fromarray(noise(9, 7)).convert("RGB").convert(mode)
+    console, assets = disc({"Art/A.TIF": encoded(picture, "TIFF")})
+    for image in assets.image("art\\a.tif"), sdk.Image(console.machine, picture):
+        assert (as_sprite(console, image) == np.asarray(picture.convert("RGB"))).all()
+
+
+@pytest.mark.parametrize(
+    "pixels", [[[0, 51]], [[0.0, 0.2]], [[[0, 255], [51, 255]]], Image.fromarray(np.uint16([[0, 13107]]))]
+)
+def test_greys_of_every_depth(console, pixels):
+    assert as_sprite(console, sdk.Image(console.machine, pixels)).tolist() == [[[0] * 3, [51] * 3]]
+
+
+def test_a_compressed_texture_stays_compressed(disc):
+    picture = Picture.from_rgba([noise(64, 64)]).to(PixelFormat.DXT1)
+    _, assets = disc({"a.ktx": write_ktx(picture)})
+    texture = assets.image("a.ktx").texture
+    assert (texture.format, texture.levels) == (TextureFormat.DXT1, 7)
+
+
+def test_running_out_of_memory_names_the_image_and_release_makes_room(console):
+    first, second = (sdk.Image(console.machine, np.ones((1024, 1024)), name=name) for name in "AB")
+    as_sprite(console, first)
+    with pytest.raises(AllocationError, match=r"^B: out of texture memory"):
+        as_sprite(console, second)
+    first.release()
+    assert as_sprite(console, second).all()
+
+
+def frames_of(count, width, height):
+    """Each differs from the first in two far corners."""
+    frames = [noise(width, height) for _ in range(count)]
+    for number, frame in enumerate(frames):
+        frame[0, :2, :3] = frame[-1, -1, :3] = 40 * number
+    return frames
+
+
+def test_a_vbm_plays_at_its_own_rate_in_one_texture(disc):
+    picture = Picture.from_rgba(frames_of(3, 10, 6), fps=12).to(PixelFormat.RGB565)
+    console, assets = disc({"a.vbm": write_vbm(picture)})
+    animation, usages = assets.image("a.vbm"), set()
+    for frame in range(32):
+        assert (as_sprite(console, animation) == picture.rgba(frame // 5 % 3)[..., :3]).all()
+        usages.add(console.machine.vdp.get_usage())
+        console.step()
+    assert len(usages) == 1
+
+
+def test_an_animation_keeps_uneven_delays_and_can_play_once(disc):
+    first, *rest = (Image.new("RGB", (2, 2), color) for color in (RED, GREEN, BLUE))
+    gif = encoded(first, "GIF", save_all=True, append_images=rest, duration=[50, 200, 50])
+    console, assets = disc({"a.gif": gif})
+    animation, shown = assets.animation("a.gif", loop=False), []
+    while not animation.finished:
+        shown.append(tuple(as_sprite(console, animation)[0, 0]))
+        console.step()
+    assert shown == [RED] * 3 + [GREEN] * 12 + [BLUE] * 3
+    assert animation.frame == 2
+    animation.restart()
+    assert tuple(as_sprite(console, animation)[0, 0]) == RED
+
+
+@pytest.mark.parametrize("format", [PixelFormat.RGBA5551, PixelFormat.INDEXED8])
+@pytest.mark.parametrize("size", [(256, 256), (100, 37)])
+def test_a_bundle_uploads_only_what_changed(disc, monkeypatch, format, size):
+    picture = Picture.from_rgba([frame & 0xC0 | 0x3F for frame in frames_of(6, *size)]).to(format)
+    console, assets = disc({"a.gidf": write_gidf(Bundle.from_picture(picture), compress=True)})
+    animation, vdp, uploads = assets.animation("a.gidf", fps=60), console.machine.vdp, []
+    as_sprite(console, animation)
+    upload = vdp.set_texture_data_region
+    monkeypatch.setattr(
+        vdp, "set_texture_data_region", lambda *call: (uploads.append(call[1]), upload(*call))
+    )
+    for skipped in (1, 1, 1, 2, 5, 1, 20):
+        uploads.clear()
+        console.step(skipped)
+        assert (as_sprite(console, animation) == picture.rgba(console.frame % 6)[..., :3]).all()
+        assert sum(width * height for _, _, width, height in uploads) <= 6  # three pixels, and their edge
+
+
+def test_a_bundle_of_any_size_covers_a_mesh(disc):
+    frames = [np.dstack([pixels, np.full((20, 36), 255, np.uint8)]) for pixels in (quarters(36, 20),) * 2]
+    console, assets = disc(
+        {"a.gidf": write_gidf(Bundle.from_picture(Picture.from_rgba(frames).to(PixelFormat.RGBA5551)))}
+    )
+    facing_scene(console).draw(wall(), texture=assets.image("a.gidf"), program=sdk.UNLIT)
+    assert quarter_colors(console) == [RED, GREEN, BLUE, WHITE]
+    assert colors_at(console, (0.998, -0.998)) == [WHITE]
+
+
+@pytest.mark.parametrize(
+    ("kind", "name", "data"),
+    [
+        ("image", "a.png", encoded(Image.fromarray(noise(30, 30)))[:200]),
+        ("image", "a.gidf", b"GIDF\x0c"),
+        ("image", "a.vbm", b".vbm"),
+        ("sound", "a.wav", b"RIFF"),
+        ("font", "a.ttf", b"not a font"),
+        ("program", "a.vu", b"ld r99 0"),
+        ("model", "a.glb", b"glTF"),
+        ("model", "a.gltf", b"[1]"),
+        ("model", "a.obj", b"v 0 0 0\nf 1 2 3"),
+        ("model", "b.obj", b""),
+        ("model", "c.obj", b"v 0 0 nan\nv 1 0 0\nv 0 1 0\nf 1 2 3"),
+        ("model", "a.fbx", b""),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_bad_or_missing_file_is_named(disc, kind, name, data):
+    _, assets = disc({name: data})
+    for path in name, f"no-{name}":
+        with pytest.raises(DreamboxError, match=path):
+            getattr(assets, kind)(path)

@@ -1,0 +1,167 @@
+import math
+
+import numpy as np
+import pytest
+from pyglm import glm
+from sdk.sketches import (
+    BLACK,
+    BLUE,
+    GREEN,
+    RED,
+    WHITE,
+    colors_at,
+    facing_scene,
+    quarter_colors,
+    quarters,
+    wall,
+)
+
+from dreambox import sdk
+from dreambox.vdp import Combiner, Compare, Equation, Winding
+
+MIDDLE = (0, 0)
+
+
+@pytest.mark.parametrize(
+    ("mesh", "volume"),
+    [
+        (sdk.box(1, 2, 3), 6),
+        (sdk.sphere(1, 64), 4 / 3 * math.pi),
+        (sdk.cylinder(1, 2, 64), 2 * math.pi),
+        (sdk.cone(1, 3, 64), math.pi),
+        (sdk.torus(2, 0.5, 64, 48), math.pi**2),
+        (sdk.box().transformed(sdk.transform(scale=(-2, 1, 1), yaw=1)), 2),
+    ],
+)
+def test_a_shape_is_closed_and_faces_outwards(mesh, volume):
+    a, b, c = (mesh.vertices["position"][corner::3] + 5 for corner in range(3))
+    assert (np.cross(a, b) * c).sum() / 6 == pytest.approx(volume, rel=0.01)
+    normals = mesh.vertices["normal"]
+    assert np.allclose(np.linalg.norm(normals, axis=1), 1)
+    assert (normals * mesh.faceted().vertices["normal"]).sum(axis=1).min() > 0.3
+
+
+def test_a_transform_scales_then_rolls_pitches_yaws_and_moves():
+    x, y, z = glm.vec3(1, 0, 0), glm.vec3(0, 1, 0), glm.vec3(0, 0, 1)
+    expected = glm.translate(x) * glm.rotate(0.3, y) * glm.rotate(0.5, x) * glm.rotate(0.7, z)
+    made = sdk.transform(x, yaw=0.3, pitch=0.5, roll=0.7, scale=np.array([1, 2, 3]))
+    assert np.allclose(made, glm.scale(expected, glm.vec3(1, 2, 3)), atol=1e-6)
+
+
+def test_the_camera_gives_depth_from_0_to_1_and_can_look_straight_down():
+    camera = sdk.Camera((0, 10, 0), near=2, far=10, fov=math.pi / 2)
+    clips = [camera.projection * camera.view * glm.vec4(0, height, 0, 1) for height in (8, 0)]
+    assert [clip.z / clip.w for clip in clips] == pytest.approx([0, 1], abs=1e-6)
+    assert camera.to_screen((5, 0, -5)) == pytest.approx((440, 120))
+    assert camera.to_screen((0, 11, 0)) is None
+
+
+@pytest.mark.parametrize("scale", [1, 0.2, (1, 1, 7), (-1, 1, 1)])
+def test_light_falls_by_the_cosine_at_any_scale(console, scale):
+    scene = facing_scene(console, light=sdk.Light((0, -4, -3), (200, 100, 0), (10, 20, 30)))
+    scene.draw(wall(), sdk.transform(scale=scale))
+    assert colors_at(console, MIDDLE) == [(130, 80, 30)]
+
+
+@pytest.mark.parametrize(("depth", "color"), [(0.5, RED), (2, (191, 0, 64)), (9, BLUE)])
+def test_fog_grows_with_distance(console, depth, color):
+    scene = facing_scene(console, light=sdk.Light(ambient=WHITE, color=BLACK), fog=sdk.Fog(BLUE, 1, 5))
+    scene.draw(wall(), sdk.transform((0, 0, 1 - depth)), color=RED)
+    assert colors_at(console, MIDDLE) == [color]
+
+
+def test_near_things_hide_far_ones_but_glass_does_not(console):
+    scene, behind = facing_scene(console), sdk.transform((0, 0, -1), scale=2)
+    scene.draw(wall(), sdk.transform((-1, 0, 0)), color=RED, program=sdk.UNLIT)
+    scene.draw(wall(), sdk.transform((1, 0, 0)), color=(*RED, 51), program=sdk.UNLIT)
+    assert colors_at(console, (0.5, 0)) == [(51, 0, 0)]
+    scene.draw(wall(), behind, color=BLUE, program=sdk.UNLIT)
+    assert colors_at(console, (-0.5, 0), (0.5, 0)) == [RED, BLUE]
+
+
+def test_an_image_with_alpha_blends(console):
+    scene = facing_scene(console)
+    scene.clear(BLUE)
+    scene.draw(wall(), texture=sdk.Image(console.machine, [[(*RED, 51)]]), program=sdk.UNLIT)
+    assert colors_at(console, MIDDLE) == [(51, 0, 204)]
+
+
+def test_a_morph_goes_part_of_the_way_even_when_transformed(console):
+    mesh = wall().morphing_to(wall().transformed(sdk.transform((0, -4, 0))))
+    facing_scene(console).draw(mesh.transformed(sdk.transform(roll=math.pi / 2)), morph=0.25)
+    assert [color != BLACK for color in colors_at(console, (-0.05, 0), (0.05, 0))] == [False, True]
+
+
+def test_two_textures_combine_and_scroll(console):
+    first, second = sdk.Image(console.machine, quarters(64, 64)), sdk.Image(console.machine, [[BLUE]])
+    combine = Combiner.SUB, Combiner.MUL
+    scene = facing_scene(console)
+    scene.draw(
+        wall(), texture=first, second_texture=second, combine=combine, scroll=(0.5, 0), program=sdk.UNLIT
+    )
+    assert quarter_colors(console) == [GREEN, RED, (255, 255, 0), BLACK]
+
+
+def test_billboards_face_the_camera_upright(console):
+    scene = sdk.Scene(console.machine, sdk.Camera((1, 0, 0), fov=math.pi / 2))
+    scene.clear()
+    scene.billboards(sdk.Image(console.machine, quarters(64, 64)), [(0, 0, 0)], size=2)
+    assert quarter_colors(console) == [RED, GREEN, BLUE, WHITE]
+
+
+def test_onto_draws_into_a_texture_and_comes_back(console):
+    scene, texture = facing_scene(console), console.machine.vdp.alloc_render_texture(32, 32)
+    with scene.onto(texture):
+        scene.clear(GREEN)
+        sdk.Canvas(console.machine).rect(0, 0, 320, 240, RED)
+    assert not console.screen.any()
+    scene.draw(wall(), texture=texture, program=sdk.UNLIT)
+    assert quarter_colors(console) == [RED, GREEN, GREEN, GREEN]
+
+
+def test_a_carts_own_settings_do_not_change_a_draw(console):
+    vdp, image = console.machine.vdp, sdk.Image(console.machine, quarters(8, 8))
+    scene, canvas = facing_scene(console), sdk.Canvas(console.machine)
+    draws = (
+        lambda: scene.draw(wall(), texture=image),
+        lambda: scene.billboards(image, [(0, 0, 0.1)]),
+        lambda: canvas.text("text", 0, 0),
+    )
+
+    def picture(meddle):
+        scene.clear()
+        for draw in draws:
+            meddle()
+            draw()
+        return console.screen
+
+    def meddle():
+        vdp.reset()
+        vdp.depth_func(Compare.NEVER)
+        vdp.blend_equation(Equation.REVERSE_SUBTRACT)
+        vdp.set_tex_combine(Combiner.DOT3, Combiner.SUB)
+        vdp.bind_texture_slot(1, image.texture)
+        vdp.set_culling(True)
+        vdp.set_winding(Winding.CW)
+
+    assert (picture(lambda: None) == picture(meddle)).all()
+
+
+@pytest.mark.parametrize(
+    ("mistake", "message"),
+    [
+        (lambda scene: scene.draw(wall(), (1, 2, 3)), "sdk.transform"),
+        (lambda scene: scene.draw(wall(), texture="crate.png"), "Assets.image"),
+        (lambda scene: scene.draw(wall(), color="red"), "a colour is"),
+        (lambda scene: scene.draw(wall(), params=(1, 2)), "4 numbers"),
+        (lambda scene: scene.billboards(None, [(0, 0, 0)], size=[1, 2]), "one for each"),
+        (lambda scene: sdk.transform((1, 2)), "x, y, z"),
+        (lambda scene: sdk.Camera(fov=60).projection, "radians"),
+        (lambda scene: sdk.Camera((0, 0, 0)).view, "position and target"),
+        (lambda scene: sdk.Mesh.of([(0, 0, 0)], [(0, 1, 2)]), "do not make a mesh"),
+        (lambda scene: wall().morphing_to(sdk.box()), "cannot morph"),
+    ],
+)
+def test_mistakes_are_explained(console, mistake, message):
+    with pytest.raises(sdk.SdkError, match=message):
+        mistake(facing_scene(console))
