@@ -1,6 +1,7 @@
 """A WebAssembly program's life: linking, frames, crashes, replacement and being stuck."""
 
 import os
+import signal
 import struct
 import subprocess
 import sys
@@ -8,6 +9,7 @@ import threading
 import time
 import weakref
 from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import Mock
 
 import pytest
 import wasmtime
@@ -15,7 +17,7 @@ from carts.cart_makers import PUPPET, module, python_cart, write_files
 
 from dreambox import Console, Outcome
 from dreambox.carts.errors import CartCrash, CartError
-from dreambox.carts.wasm import compiling, watchdog
+from dreambox.carts.wasm import compiling, engine, watchdog
 from dreambox.carts.wasm.program import Program
 from dreambox.log import BURST_LINES, LINES_A_FRAME
 
@@ -246,11 +248,12 @@ def test_a_flood_of_log_lines_is_cut_and_recovers(boot, capsys):
 
 def test_a_module_compiles_once_and_a_damaged_cache_heals(tmp_path, monkeypatch):
     monkeypatch.setenv("DREAMBOX_CACHE", str(tmp_path))
-    compiled, original = [], wasmtime.Module.__init__
-    monkeypatch.setattr(wasmtime.Module, "__init__", lambda *given: compiled.append(original(*given)))
+    compiler = Mock(wraps=compiling.run_module)
+    monkeypatch.setattr(compiling, "run_module", compiler)
+    compiled = compiler.call_args_list
 
     def exports():
-        return len(compiling.compile_module(compiling.new_engine(), PUPPET, "puppet").exports)
+        return len(compiling.compile_module(engine.new_engine(), PUPPET, "puppet").exports)
 
     assert (exports(), exports(), len(compiled)) == (6, 6, 1)
     (cached,) = (tmp_path / "modules").iterdir()
@@ -258,3 +261,31 @@ def test_a_module_compiles_once_and_a_damaged_cache_heals(tmp_path, monkeypatch)
     damaged[5000] ^= 1
     cached.write_bytes(damaged)
     assert (exports(), exports(), len(compiled)) == (6, 6, 2)
+
+
+def compiler_bomb(calls):
+    """Each call is two bytes, and passes a thousand values."""
+    wide = "i32 " * 1000
+    body = "(i32.const 0)" * 1000 + "(call $wide)" * calls + "(drop)" * 1000
+    return module(body, extra=f"(func $wide (param {wide}) (result {wide}) unreachable)")
+
+
+def test_a_module_that_is_slow_to_compile_is_refused(boot, monkeypatch):
+    monkeypatch.setattr(compiling, "COMPILE_SECONDS", 0.1)
+    with pytest.raises(CartError, match=r"longer to compile than the limit of 0\.1 s"):
+        boot(compiler_bomb(2000))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems do not enforce the limit")
+def test_a_module_that_fills_the_compilers_memory_is_refused(boot):
+    with pytest.raises(CartError, match="within the limit of 768 MiB"):
+        boot(compiler_bomb(100_000))
+
+
+def test_ctrl_c_reaches_a_stuck_program_on_the_main_thread(boot):
+    console = boot(module(SPIN))
+    threading.Timer(0.6, signal.raise_signal, [signal.SIGINT]).start()
+    with pytest.raises(KeyboardInterrupt):
+        console.step()
+    assert "Ctrl-C" in console._runner._stopped_for
+    assert signal.set_wakeup_fd(-1) == -1

@@ -2,43 +2,19 @@
 
 import contextlib
 import hashlib
-import sys
 
 import wasmtime
 
 from dreambox.atomic import replacing
 from dreambox.carts.errors import CartError
-from dreambox.carts.wasm.memory import MAX_PAGES, PAGE
+from dreambox.carts.wasm.engine import INVALID, MAX_COMPILER_BYTES, TOO_SLOW
+from dreambox.children import run_module
 from dreambox.folders import cache_folder
 
 MAGIC = b"\0asm"
+COMPILE_SECONDS = 15
 CACHED_MODULES = 64
 CHECKSUM_SIZE = 32
-
-
-def new_engine() -> wasmtime.Engine:
-    """Each runner has its own, because an interrupt reaches every program of an engine."""
-    config = wasmtime.Config()
-    config.epoch_interruption = True
-    config.wasm_threads = True  # for atomics; memory cannot be shared
-    config.wasm_relaxed_simd = config.wasm_relaxed_simd_deterministic = True
-    config.cranelift_nan_canonicalization = True
-    # Each of these would give a program memory past its cap, or addresses that the imports do not expect.
-    config.wasm_memory64 = config.wasm_multi_memory = config.wasm_gc = False
-    config.wasm_exceptions = config.wasm_function_references = config.gc_support = False
-    config.memory_may_move = False
-    if _address_space_is_capped():
-        # Otherwise 4 GiB is reserved, so that loads and stores need no checks and take half the time.
-        config.memory_reservation, config.memory_guard_size = MAX_PAGES * PAGE, PAGE
-    return wasmtime.Engine(config)
-
-
-def _address_space_is_capped() -> bool:
-    if sys.platform == "win32":
-        return False
-    import resource
-
-    return resource.getrlimit(resource.RLIMIT_AS)[0] != resource.RLIM_INFINITY
 
 
 def compile_module(engine: wasmtime.Engine, code: bytes, name: str) -> wasmtime.Module:
@@ -52,15 +28,29 @@ def compile_module(engine: wasmtime.Engine, code: bytes, name: str) -> wasmtime.
         if hashlib.sha256(compiled).digest() == checksum:
             return wasmtime.Module.deserialize(engine, compiled)
     try:
-        module = wasmtime.Module(engine, code)
+        compiled = _compile_in_child(code, name)
+        module = wasmtime.Module.deserialize(engine, compiled)
     except wasmtime.WasmtimeError as error:
         reason = str(error).strip().splitlines()[-1].strip()
         raise CartError(f"{name} is not a valid WebAssembly module: {reason}") from None
     with contextlib.suppress(OSError):  # a full or read-only disk only means compiling again next time
         path.parent.mkdir(parents=True, exist_ok=True)
-        compiled = bytes(module.serialize())
         with replacing(path) as file:
             file.write(hashlib.sha256(compiled).digest() + compiled)
         for old in sorted(path.parent.iterdir(), key=lambda each: each.stat().st_mtime)[:-CACHED_MODULES]:
             old.unlink()
     return module
+
+
+def _compile_in_child(code: bytes, name: str) -> bytes:
+    child = run_module("dreambox.carts.wasm.engine", str(COMPILE_SECONDS), given=code)
+    if child.returncode == INVALID:
+        raise wasmtime.WasmtimeError(child.stdout.decode())
+    if child.returncode == TOO_SLOW:
+        raise CartError(f"{name} takes longer to compile than the limit of {COMPILE_SECONDS} s")
+    if child.returncode:
+        raise CartError(
+            f"{name} could not be compiled within the limit of {MAX_COMPILER_BYTES >> 20} MiB: "
+            + child.stderr.decode(errors="replace").strip()[:500]
+        )
+    return child.stdout

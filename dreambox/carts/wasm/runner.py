@@ -5,7 +5,8 @@ import wasmtime
 from dreambox.carts.wasm import fast_paths, linking
 from dreambox.carts.wasm.audio_imports import AudioImports
 from dreambox.carts.wasm.bios_imports import BiosImports
-from dreambox.carts.wasm.compiling import compile_module, new_engine
+from dreambox.carts.wasm.compiling import compile_module
+from dreambox.carts.wasm.engine import new_engine
 from dreambox.carts.wasm.file_imports import FileImports
 from dreambox.carts.wasm.imports import Imports
 from dreambox.carts.wasm.matrix_imports import MatrixImports
@@ -52,8 +53,8 @@ class WasmRunner:
 
     def run_frame(self) -> None:
         program = self.program
-        self._watchdog.turns += 1
         try:
+            self._watchdog.start_frame()
             if not program.started:
                 program.start()
             if handler := program.on_vsync:
@@ -62,7 +63,7 @@ class WasmRunner:
             if not self.machine.game.outcome:  # or else the trap only unwinds a game that is over
                 program.explain(error, self._stopped_for)
         finally:
-            self._watchdog.turns += 1
+            self._watchdog.end_frame()
 
     def interrupt(self) -> None:
         """From any thread: stop the program at its next call or loop."""
@@ -78,3 +79,4 @@ class WasmRunner:
         self.program.close()
         for device in self._devices:
             device.close()
+        del self.program, self._devices  # they refer to us, and the collector cannot tell how large they are
