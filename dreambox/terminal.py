@@ -1,6 +1,10 @@
 """Text from carts and files, made safe to show."""
 
 import re
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any, TextIO
 
 # C0 and C1 controls but tab and newline; line separators; direction overrides; halves of surrogate pairs.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -14,3 +18,32 @@ def printable(text: str) -> str:
 def one_line(text: object) -> str:
     """A name or a title that cannot pass itself off as further lines of output."""
     return printable(str(text)).replace("\n", "\\n")
+
+
+class _PrintableStream:
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+
+    def write(self, text: str) -> int:
+        if not isinstance(text, str):  # click tells text streams from binary ones by this error
+            raise TypeError(f"write() argument must be str, not {type(text).__name__}")
+        encoding = self._stream.encoding or "utf-8"  # on Windows, a pipe's may lack a title's letters
+        self._stream.write(printable(text).encode(encoding, "backslashreplace").decode(encoding))
+        return len(text)
+
+    def writelines(self, lines: Iterable[str]) -> None:
+        self.write("".join(lines))
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
+
+
+@contextmanager
+def printable_streams() -> Iterator[None]:
+    """Whatever goes to `sys.stdout` and `sys.stderr` is made printable, be it by `logging` or a traceback."""
+    streams = sys.stdout, sys.stderr
+    sys.stdout, sys.stderr = (stream and _PrintableStream(stream) for stream in streams)
+    try:
+        yield
+    finally:
+        sys.stdout, sys.stderr = streams

@@ -7,6 +7,7 @@ import sys
 import threading
 import traceback
 from collections.abc import Generator
+from functools import partial
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -16,6 +17,7 @@ from dreambox.carts.errors import CartCrash
 from dreambox.carts.python_modules import CartModules, variant
 from dreambox.errors import DreamboxError
 from dreambox.game import GameOver, Outcome
+from dreambox.log import Log
 from dreambox.machine import Machine
 from dreambox.terminal import printable
 
@@ -26,7 +28,7 @@ class PythonRunner:
     def __init__(self, machine: Machine, cart: Cart) -> None:
         self._machine, self._main = machine, cart.main
         self._modules = CartModules(
-            cart, {"print": self._print}, {"random": _seeded(machine.clock.timestamp)}
+            cart, {"print": partial(_print, machine.log)}, {"random": _seeded(machine.clock.timestamp)}
         )
         self._frames: Generator[object, None, object] | None = None
         self._thread: int | None = None  # the one that is inside the cart
@@ -96,14 +98,17 @@ class PythonRunner:
             ]
             report = report.__cause__ or report.__context__
 
-    def _print(self, *values: object, sep: str | None = " ", file: Any = None, **options: Any) -> None:
-        """Without control codes, and kept for the crash screen."""
-        if file is not None and file not in (sys.stdout, sys.stderr):
-            return print(*values, sep=sep, file=file, **options)
-        text = printable((" " if sep is None else sep).join(map(str, values)))
-        for line in text.split("\n"):
-            self._machine.log.remember(line)
-        return print(text, file=file, **options)
+
+def _print(
+    log: Log, *values: object, sep: str | None = " ", end: str | None = None, file: Any = None, **options: Any
+) -> None:
+    """Without control codes, and kept for the crash screen."""
+    if file is not None and file not in (sys.stdout, sys.stderr):
+        return print(*values, sep=sep, end=end, file=file, **options)
+    text = printable((" " if sep is None else sep).join(map(str, values)))
+    for line in text.split("\n"):
+        log.remember(line)
+    return print(text, end=end and printable(end), file=file, **options)
 
 
 def _seeded(seed: int) -> ModuleType:

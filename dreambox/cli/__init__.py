@@ -6,7 +6,7 @@ from importlib import import_module
 import click
 
 from dreambox.errors import DreamboxError
-from dreambox.terminal import printable
+from dreambox.terminal import printable, printable_streams
 
 # The summaries are here so that `--help` imports no verb.
 VERBS = {
@@ -43,6 +43,7 @@ class Verbs(click.Group):
         return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> object:
+        ctx.with_resource(printable_streams())
         try:
             return super().invoke(ctx)
         except BrokenPipeError:

@@ -5,7 +5,6 @@ So a kill leaves the old card or the new one, and no console writes back a stale
 """
 
 import os
-import shutil
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
@@ -97,8 +96,6 @@ class Card:
         _remove_dead_drafts(self._path.parent)
         with replacing(self._path) as file:
             file.write(contents)
-            with suppress(OSError):  # it is new, or its file system has no modes
-                shutil.copymode(self._path, file.name)
 
     def _version(self) -> object:
         """Something that differs once another console has saved."""

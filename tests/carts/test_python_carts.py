@@ -1,13 +1,15 @@
 """Python carts, as folders and packed, and the console that steps them."""
 
+import gc
 import re
 import sys
 import threading
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from carts.cart_makers import WINNER, dreambox, python_cart, write_files
+from carts.cart_makers import WINNER, dreambox, module, python_cart, write_files
 
 from dreambox import Console, DreamboxError, Outcome
 from dreambox.carts.errors import CartCrash
@@ -226,3 +228,29 @@ def test_the_manuals_examples(tmp_path):
         console.step()
         assert (console.title, console.outcome) == ("My Game", Outcome.WIN)
     exec(session, {})
+
+
+def test_no_way_of_printing_sends_control_codes_to_the_terminal(tmp_path):
+    main = """
+        import sys, traceback
+        def main(machine):
+            print("a", end="\\x1b[1m")
+            sys.stdout.write("\\x1b[2m")
+            sys.stderr.writelines(["\\x1b[3m"])
+            traceback.print_exception(ValueError("\\x1b[4m"))
+            yield
+            raise ValueError("\\x1b[5m")
+    """
+    output = dreambox("run", python_cart(tmp_path, main), "--headless").output
+    assert "\x1b" not in output
+    assert all(f"\\x1b[{number}m" in output for number in range(1, 6))
+
+
+@pytest.mark.parametrize("files", [{"main.py": "def main(machine):\n    yield"}, {"main.wasm": module()}])
+def test_a_closed_consoles_memory_is_freed_without_waiting_for_the_collector(tmp_path, files):
+    with Console(write_files(tmp_path, files)) as console:
+        console.step()
+    gc.collect()
+    vdp = weakref.ref(console.machine.vdp)
+    del console
+    assert vdp() is None
