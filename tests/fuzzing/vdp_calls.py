@@ -1,8 +1,5 @@
 """Seeded WebAssembly programs of wild calls. Each must draw, or stop with a clear error."""
 
-import contextlib
-import hashlib
-import io
 import math
 import random
 import struct
@@ -16,6 +13,7 @@ from dreambox.vdp import Combiner, Compare, Equation, Factor, Filter, VertexForm
 from dreambox.vdp.device import BOOT_PROGRAM
 
 CALLS_A_ROUND = 400
+THREADS = 5
 INTEGERS = [0, 1, -1, 2, 3, 5, 64, 640, 4096, 65536, END - 1, END, 2**30, 2**31 - 1, -(2**31), -(2**31) + 1]
 FLOATS = [0.0, -0.0, 1.0, -1.0, 1e-45, 1e-20, 1e-6, 1e6, 1e20, 3e38, -3e38, math.inf, -math.inf, math.nan]
 
@@ -140,16 +138,12 @@ class Wild(random.Random):
         return name, *(self.choice(INTEGERS) if self.random() < 0.5 else value for value in arguments)
 
 
-def run(seeds, folder, threads=None):
-    """A digest of every picture, sound and error, which no CPU or thread count may change."""
-    digest, path = hashlib.sha256(), folder / "wild.wasm"
-    for seed in seeds:
-        wild = Wild(seed)
-        path.write_bytes(program(*(wild.call() for _ in range(CALLS_A_ROUND - 1)), wild.last_call()))
-        with contextlib.redirect_stderr(io.StringIO()), Console(path, threads=threads) as console:
-            try:
-                console.step(3)
-            except DreamboxError as error:
-                digest.update(str(error).replace(str(folder), "").encode())
-            digest.update(console.screen.tobytes() + console.sound.tobytes())
-    return digest.hexdigest()
+def one_round(chance, folder):
+    wild, path = Wild(chance.getrandbits(32)), folder / "wild.wasm"
+    path.write_bytes(program(*(wild.call() for _ in range(CALLS_A_ROUND - 1)), wild.last_call()))
+    with Console(path, threads=THREADS) as console:
+        try:
+            console.step(3)
+        except DreamboxError as error:
+            yield error
+        yield console.screen.tobytes() + console.sound.tobytes()

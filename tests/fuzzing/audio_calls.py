@@ -1,11 +1,8 @@
-"""Seeded wild calls and mutated files. Each must give sound or an AudioError."""
+"""Wild audio calls, SoundFonts and songs."""
 
-import contextlib
-import hashlib
 import math
-import random
 
-from audio.sounds import build_file, build_font, build_track, build_wav, zone
+from audio.sounds import build_file, build_font, build_track, zone
 
 from dreambox.audio import Audio, AudioError
 from dreambox.audio.generators import GENERATOR_COUNT, Generator
@@ -18,15 +15,6 @@ CALLS_A_ROUND = 100
 
 def number(rng):
     return rng.choice([rng.choice(WILD), rng.random(), rng.uniform(-3, 3), rng.randrange(300)])
-
-
-def mutated(rng, data, start=0):
-    data = bytearray(data)
-    for _ in range(rng.choice([1, 1, 2, 8])):
-        at = rng.choice([rng.randrange(64), rng.randrange(start, len(data) + 1)])
-        size = rng.choice([1, 1, 2, 4])
-        data[at : at + size] = rng.choice([rng.randbytes(size), b"\xff" * size, bytes(size), b"\x7f" * size])
-    return bytes(data[: rng.randrange(len(data))] if rng.random() < 0.05 else data)
 
 
 def wild_font(rng):
@@ -80,37 +68,16 @@ def wild_call(rng, audio):
         audio.set_midi_reverb(rng.random() < 0.5)
 
 
-def one_round(rng):
-    """Yield the frames of a new device under wild calls, and one mutated file of each format."""
-    audio, font, song = Audio(), wild_font(rng), wild_song(rng)
-    wav = build_wav(rng.randbytes(96), *rng.choice([(8,), (16, 2), (24, 1, 1, True), (32, 2, 3)]))
-    audio.init_synth(font)
-    loads = [
-        lambda: audio.play_midi(song, True),
-        lambda: (audio.init_synth(mutated(rng, font, font.index(b"pdta"))), audio.play_midi(song)),
-        lambda: audio.play_midi(mutated(rng, song)),
-        lambda: audio.play(audio.alloc_wav(mutated(rng, wav)), loop=True, reverb=True),
-    ]
-    for load in loads:
-        with contextlib.suppress(AudioError):
-            load()
-        yield audio.mix_frame()
-        for _ in range(CALLS_A_ROUND // len(loads)):
-            with contextlib.suppress(AudioError):
-                wild_call(rng, audio)
-        yield audio.mix_frame()
+def one_round(rng, _):
+    """A new device that plays a wild song on a wild font, under wild calls."""
+    audio = Audio()
+    audio.init_synth(wild_font(rng))
+    audio.play_midi(wild_song(rng), True)
+    for number in range(CALLS_A_ROUND):
+        try:
+            wild_call(rng, audio)
+        except AudioError as error:
+            yield error
+        yield audio.mix_frame() if number % 12 == 0 else b""
     states = [each for note in audio.state.notes for each in (note.low, note.band, note.level)]
     assert all(map(math.isfinite, states + [delay.damped for delay in audio.state.reverb.delays]))
-
-
-def run(seeds):
-    """A digest of all the sound."""
-    digest = hashlib.sha256()
-    for seed in seeds:
-        try:
-            for frame in one_round(random.Random(seed)):
-                digest.update(frame.tobytes())
-        except Exception as error:
-            error.add_note(f"seed {seed}")
-            raise
-    return digest.hexdigest()

@@ -1,0 +1,27 @@
+"""A few rounds of each topic. `python -m tools.fuzz` is the long mode."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+from fuzzing import topics, vdp_calls
+
+ROUNDS = 50
+
+
+def test_hostile_input_gives_a_result_or_a_clear_error_and_the_same_on_a_generic_cpu(monkeypatch):
+    command = [sys.executable, "-m", "tools.fuzz", "--rounds", str(ROUNDS)]
+    generic = os.environ | {"NUMBA_CPU_NAME": "generic"}
+    child = subprocess.run(
+        command, cwd=Path(__file__).parents[2], env=generic, capture_output=True, text=True
+    )
+    assert child.returncode == 0, child.stdout + child.stderr
+    refused = re.findall(r"^(\S+): .* [1-9][\d,]* clear errors", child.stdout, re.MULTILINE)
+    assert refused == list(topics.TOPICS)
+    monkeypatch.setattr(vdp_calls, "THREADS", 1)
+    for name in topics.CALLS:
+        results, errors, digest = topics.run(name, range(ROUNDS))
+        assert results > errors
+        assert f"{errors:,} clear errors, digest {digest}" in child.stdout, name
