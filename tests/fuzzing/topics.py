@@ -56,7 +56,8 @@ def run(name, seeds):
         patch.object(compiling, "cache_folder", lambda: Path(folder, ".cache")),
         patch.object(watchdog, "FRAME_LIMIT", 0.1 if name == "main.wasm" else watchdog.FRAME_LIMIT),
     ):
-        gc.freeze()  # so that collecting is quick
+        gc.collect()
+        gc.freeze()  # so that collecting again is quick
         stack.callback(gc.unfreeze)
         for seed in seeds:
             try:
@@ -66,6 +67,7 @@ def run(name, seeds):
                     digest.update(ascii(str(outcome).replace(folder, "")).encode() if failed else outcome)
                     if failed:
                         gc.collect()  # a crash's traceback keeps its console, in a cycle
+                gc.collect()
             except Exception as error:
                 error.add_note(f"again: python -m tools.fuzz {name} --seed {seed} --rounds 1")
                 raise
