@@ -8,7 +8,7 @@ import dreambox
 ROOT = Path(dreambox.__file__).parent
 # A part may import only from the layers above its own.
 LAYERS = (
-    "errors atomic folders terminal clock matrix",
+    "errors atomic children folders terminal clock matrix",
     "jit log game input storage formats",
     "vu audio settings quilt",
     "vdp",

@@ -23,7 +23,10 @@ _FORMATS = {("<f4", count): VertexFormat(count - 1) for count in (1, 2, 3, 4)} |
 
 @dataclass(frozen=True, eq=False)
 class Mesh:
-    """Three vertices to a triangle, anticlockwise from outside. Each field of a vertex is one VU input.
+    """Triangles that run anticlockwise from outside. Each field of a vertex is one VU input.
+
+    There are three vertices to a triangle, unless it is a `strip`, which costs the VU less than half as much.
+    A strip has an even length and repeats its first and last vertices, so that strips join end to end.
 
     The methods give new meshes. To change one as it plays, write to its `vertices`.
     """
@@ -31,6 +34,7 @@ class Mesh:
     vertices: NDArray[Any]
     texture: Paintable = None
     two_sided: bool = False
+    strip: bool = False
 
     @classmethod
     def of(
@@ -64,6 +68,8 @@ class Mesh:
         kind = parts[0].vertices.dtype
         if any(part.vertices.dtype != kind for part in parts):
             raise SdkError("only meshes with the same inputs can be joined")
+        if not all(part.strip for part in parts):
+            parts = [part.triangles() for part in parts]
         joined = np.frombuffer(bytearray().join(part.vertices.tobytes() for part in parts), kind)
         return replace(parts[0], vertices=joined)
 
@@ -86,7 +92,9 @@ class Mesh:
             goal = unit(_product(turn, old_normals + vertices["normal_change"]))
             vertices["normal_change"] = goal - vertices["normal"]
         if glm.determinant(linear) < 0:  # a mirror image has its corners in the other order
-            vertices = vertices.reshape(-1, 3)[:, ::-1].ravel()
+            count = len(vertices)
+            order = np.arange(-1, count + 1) if self.strip else np.arange(count).reshape(-1, 3)[:, ::-1]
+            vertices = vertices.take(order.ravel(), mode="clip")
         return replace(self, vertices=vertices)
 
     def colored(self, colors: ArrayLike) -> "Mesh":
@@ -97,10 +105,20 @@ class Mesh:
 
     def faceted(self) -> "Mesh":
         """With flat faces."""
-        vertices = _copy(self.vertices)
+        vertices = _copy(self.triangles().vertices)
         a, b, c = (vertices["position"][corner::3] for corner in range(3))
         vertices["normal"] = unit(np.cross(b - a, c - a)).repeat(3, axis=0)
-        return replace(self, vertices=vertices)
+        return replace(self, vertices=vertices, strip=False)
+
+    def triangles(self) -> "Mesh":
+        """With three vertices to a triangle."""
+        if not self.strip:
+            return self
+        faces = np.arange(len(self.vertices) - 2)[:, None] + np.arange(3)
+        faces[1::2] = faces[1::2, ::-1]
+        a, b, c = self.vertices["position"][faces.T]
+        has_area = (a != b).any(axis=1) & (b != c).any(axis=1) & (c != a).any(axis=1)
+        return replace(self, vertices=self.vertices.take(faces[has_area].ravel()), strip=False)
 
     def with_inputs(self, **inputs: ArrayLike) -> "Mesh":
         """With more VU inputs, in the next slots: each is 1 to 4 numbers, or such a row for each vertex."""
@@ -119,7 +137,7 @@ class Mesh:
     def morphing_to(self, other: "Mesh") -> "Mesh":
         """A mesh that `Scene.draw` takes from this shape to the other, as `morph` goes from 0 to 1."""
         start, end = self.vertices, other.vertices
-        if len(start) != len(end):
+        if (len(start), self.strip) != (len(end), other.strip):
             raise SdkError(f"a mesh of {len(start)} vertices cannot morph to one of {len(end)}")
         return self.with_inputs(
             position_change=end["position"] - start["position"], normal_change=end["normal"] - start["normal"]

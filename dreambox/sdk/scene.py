@@ -108,7 +108,7 @@ class Scene:
             vdp.set_culling(not mesh.two_sided)
             vdp.upload_vu_program(program or self._usual_program(mesh))
             set_layout(vdp, mesh.vertices.dtype)
-            vdp.submit_vu(Topology.TRIANGLES, mesh.vertices)
+            vdp.submit_vu(Topology.TRIANGLE_STRIP if mesh.strip else Topology.TRIANGLES, mesh.vertices)
 
     def billboards(
         self,

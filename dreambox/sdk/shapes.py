@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from dreambox.sdk.errors import SdkError
-from dreambox.sdk.mesh import Mesh, colors_of, unit
+from dreambox.sdk.mesh import VERTEX, Mesh, colors_of, unit
 from dreambox.sdk.paint import WHITE
 from dreambox.sdk.space import transform
 
@@ -26,18 +26,15 @@ def surface(points: ArrayLike, *, colors: ArrayLike = WHITE, tiles: tuple[float,
     for edge, neighbour in ((0, 1), (-1, -2)):
         if np.abs(grid[edge] - grid[edge, 0]).max() < 1e-9:  # the row is a single point
             normals[edge] = normals[neighbour, 1:].sum(axis=0)
-    uvs = np.dstack(np.meshgrid(np.linspace(0, tiles[0], columns), np.linspace(0, tiles[1], rows)))
-    corners = np.arange(rows * columns).reshape(rows, columns)[:-1, :-1].reshape(-1, 1)
-    faces = (corners + np.array([0, columns, columns + 1, 0, columns + 1, 1])).reshape(-1, 3)
-    a, b, c = grid.reshape(-1, 3)[faces.T]
-    has_area = np.minimum.reduce([np.abs(side).max(axis=1) for side in (a - b, b - c, c - a)]) > 1e-9
-    return Mesh.of(
-        grid,
-        faces[has_area],
-        normals=unit(normals).reshape(-1, 3),
-        uvs=uvs.reshape(-1, 2),
-        colors=np.broadcast_to(colors_of(colors), (rows, columns, 4)).reshape(-1, 4),
-    )
+    vertices = np.empty((rows, columns), VERTEX)
+    vertices["position"], vertices["normal"], vertices["color"] = grid, unit(normals), colors_of(colors)
+    vertices["uv"][..., 0] = np.arange(columns) * (tiles[0] / (columns - 1))
+    vertices["uv"][..., 1] = np.arange(rows)[:, None] * (tiles[1] / (rows - 1))
+    index = np.arange(rows * columns).reshape(rows, columns)
+    if rows > columns:  # fewer and longer runs
+        index = index.T[::-1]
+    runs = np.dstack([index[1:], index[:-1]]).reshape(len(index) - 1, -1)
+    return Mesh(vertices.take(np.hstack([runs[:, :1], runs, runs[:, -1:]]).ravel()), strip=True)
 
 
 def lathe(
@@ -50,7 +47,7 @@ def lathe(
     outline = np.asarray(profile, float)
     if outline.ndim != 2 or outline.shape[1] != 2 or segments < 3:
         raise SdkError("a lathe needs (radius, y) points, and 3 segments or more")
-    radius, y = outline[:, :1], outline[:, 1:]
+    radius, y = outline[:, :1].round(12), outline[:, 1:]  # so that a pole is one point
     angles = np.linspace(-math.pi, math.pi, segments + 1)
     points = np.dstack(np.broadcast_arrays(radius * np.sin(angles), y, radius * np.cos(angles)))
     points[:, -1] = points[:, 0]

@@ -69,7 +69,7 @@ class Ink(NamedTuple):
 def ink(letter: str, size: int, outline: int, bold: bool, italic: bool) -> Ink:
     unit = size / UNITS_TO_SIZE
     radius = max(0.5, unit * (0.95 if bold else 0.6))
-    gap = 2 * radius + 0.9 * unit + outline / 2
+    gap = 2 * radius + 0.7 * unit + 0.7 + outline / 2
     if letter.isspace():
         return Ink(np.zeros((1, 1)), np.zeros((1, 1)), 0, 0, round(3 * unit + gap / 2))
     lines, width = _lines_of(letter)

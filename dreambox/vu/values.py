@@ -28,7 +28,7 @@ def constant_bytes(value: Constant) -> bytes:
     # The two usual forms go first, for speed.
     if type(value) is np.ndarray and value.dtype is FLOAT and value.shape == (4,):
         return value.tobytes()
-    if type(value) is tuple:
+    if isinstance(value, tuple):
         try:
             return _pack_vector(*value)
         except (struct.error, OverflowError):

@@ -29,7 +29,7 @@ def test_a_closed_mesh_around_the_eye_covers_each_pixel_once(vdp, seed):
 def test_a_fan_with_far_corners_has_no_cracks(vdp):
     angles = np.sort(np.random.default_rng(1).uniform(0, 2 * np.pi, 300))
     rim = np.column_stack([np.cos(angles), np.sin(angles)]) * np.resize([1e3, 1e6, 2e4], 300)[:, None]
-    fan = np.stack([rim * 0, rim, np.roll(rim, 1, 0)], 1) + (300.5, 200.5)
+    fan = np.stack([rim * 0, rim, np.roll(rim, 1, 0)], 1) + np.array([300.5, 200.5])
     count_hits(vdp)
     vdp.submit_vu(Topology.TRIANGLES, at_pixels(fan.reshape(-1, 2), col=1))
     assert (hits(vdp) == 1).all()

@@ -29,7 +29,7 @@ def sprites() -> None:
     with Console() as console:
         machine, random = console.machine, np.random.default_rng(1)
         canvas, image = sdk.Canvas(machine), sdk.Image(machine, random.random((SIDE, SIDE, 4)), smooth=False)
-        places, speeds = random.random((2, SPRITES, 2), np.float32) * np.float32([640, 480])
+        places, speeds = random.random((2, SPRITES, 2), np.float32) * np.array([640, 480], np.float32)
 
         def draw() -> None:
             machine.vdp.clear_color((0, 0, 0))

@@ -1,6 +1,7 @@
 """The things that move: the craft, rings, mines, gulls and dolphins. All face along -z."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -76,7 +77,7 @@ def flames() -> sdk.Mesh:
         (0, -1, (90, 60, 255, 0)),
     ]
     both = pair(body(outline, (*ENGINES[1][:2], 0)))
-    return sdk.Mesh(both.vertices, two_sided=True)
+    return replace(both, two_sided=True)
 
 
 def wake() -> sdk.Mesh:
@@ -155,6 +156,6 @@ def dolphin() -> sdk.Mesh:
     places = sdk.transform((0, 0, 2.7)), sdk.transform((0.4, -0.3, -0.9), roll=-0.6)
     straight = trunk + pair(sdk.Mesh.join(map(fin.transformed, places)))
     straight += fin.transformed(sdk.transform((0, 0.55, 0), roll=math.pi / 2))
-    arched = sdk.Mesh(straight.vertices.copy())
+    arched = replace(straight, vertices=straight.vertices.copy())
     arched.vertices["position"][:, 1] -= 0.13 * arched.vertices["position"][:, 2] ** 2
     return straight.morphing_to(arched)

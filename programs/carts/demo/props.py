@@ -127,7 +127,7 @@ def hut() -> sdk.Mesh:
         (2.8, 3.7, (170, 170, 200)), (2.8, 0, WHITE),
     ]  # fmt: skip
     door = sdk.box(1.5, 2.4, 5.3).colored(NAVY).transformed(sdk.transform((0, 1.6, 0), yaw=math.pi / 6))
-    return swaying(spun(outline, 6).faceted() + door)
+    return swaying(spun(outline, 6) + door)
 
 
 def buoy(color: sdk.Color) -> sdk.Mesh:
@@ -136,10 +136,15 @@ def buoy(color: sdk.Color) -> sdk.Mesh:
 
 
 def balloon(*stripes: sdk.Color) -> sdk.Mesh:
-    bag = sdk.lathe([(0, 9), (3.6, 8), (6, 5.4), (6.6, 2), (5.2, -1.8), (1.4, -6.6)], 12)
-    gores = np.floor(bag.vertices["uv"][:, 0].reshape(-1, 3).mean(axis=1) * 12).astype(int).repeat(3)
+    radii, heights = np.array([(0, 9), (3.6, 8), (6, 5.4), (6.6, 2), (5.2, -1.8), (1.4, -6.6)]).T[..., None]
+    seams = np.array([0, math.tau / 12])
+    gore = sdk.surface(np.dstack(np.broadcast_arrays(radii * np.sin(seams), heights, radii * np.cos(seams))))
+    gores = (
+        gore.colored(stripes[n % len(stripes)]).transformed(sdk.transform(yaw=n * seams[1]))
+        for n in range(12)
+    )
     basket = sdk.box(1.7).colored(WOOD).transformed(sdk.transform((0, -8.4, 0)))
-    return swaying(bag.colored(np.array(stripes)[gores % len(stripes)]) + basket, (0, 0.6, 0))
+    return swaying(sdk.Mesh.join([*gores, basket]), (0, 0.6, 0))
 
 
 def tower(height: float, radius: float, bands: int) -> sdk.Mesh:

@@ -45,7 +45,9 @@ class Layer:
     def between(self, near: float, far: float) -> sdk.Mesh:
         first = bisect_left(self._places, min(near * self._order, far * self._order))
         last = bisect_left(self._places, max(near * self._order, far * self._order))
-        return sdk.Mesh(self._vertices[self._starts[first] : self._starts[last]], two_sided=self._two_sided)
+        return sdk.Mesh(
+            self._vertices[self._starts[first] : self._starts[last]], two_sided=self._two_sided, strip=True
+        )
 
 
 class Scenery:

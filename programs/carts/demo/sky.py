@@ -1,6 +1,7 @@
 """The sky, from afternoon to sunset, and the light that it gives. The sun is the race's clock."""
 
 import math
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -107,4 +108,4 @@ class Sky:
 
 def _band(elevations: list[float], tiles: tuple[float, float]) -> sdk.Mesh:
     outline = [(RADIUS * math.cos(angle), RADIUS * math.sin(angle)) for angle in elevations]
-    return sdk.Mesh(sdk.lathe(outline, 18, tiles=tiles).vertices, two_sided=True)
+    return replace(sdk.lathe(outline, 18, tiles=tiles), two_sided=True)

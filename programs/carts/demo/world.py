@@ -31,7 +31,7 @@ class Crowd:
         """Each place is x, y, z and an angle."""
         copies = self._copies[: len(places)]
         copies["place"] = np.reshape(places[: len(copies)], (-1, 1, 4))
-        return sdk.Mesh(copies.ravel(), self._texture)
+        return sdk.Mesh(copies.ravel(), self._texture, strip=True)
 
 
 class World:
