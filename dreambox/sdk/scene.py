@@ -157,7 +157,7 @@ class Scene:
         if not fog.near < fog.far:
             raise SdkError(f"the fog's near must be less than its far: {fog}")
         depth = (glm.row(to_view, 2) + glm.vec4(0, 0, 0, fog.near)) / (fog.near - fog.far)
-        return (*rgba(fog.color)[:3], 0), depth.to_tuple()
+        return (*rgba(fog.color)[:3], 0), depth.to_list()  # PyGLM 2.8's vec4.to_tuple() leaks
 
 
 def _usual_blend(image: Paintable, tint: Sequence[float]) -> Blend:
