@@ -31,11 +31,11 @@ def _indexed(rgba: Rgba, has_alpha: bool) -> "Image":
     from PIL import Image
 
     if not has_alpha:
-        return Image.fromarray(rgba).convert("RGB").quantize(256)
+        return Image.fromarray(rgba).convert("RGB").quantize(256, Image.Quantize.MEDIANCUT)
     clear = rgba[..., 3] < 128
     colors = rgba[..., :3].copy()
     colors[clear] = colors.reshape(-1, 3)[clear.argmin()]  # hidden colours must not use up the palette
-    image = Image.fromarray(colors).quantize(_CLEAR)
+    image = Image.fromarray(colors).quantize(_CLEAR, Image.Quantize.MEDIANCUT)
     image.putpalette(bytes(image.getpalette() or ())[: 3 * _CLEAR].ljust(3 * 256, b"\0"))
     image.paste(_CLEAR, mask=Image.fromarray(clear))
     return image

@@ -5,7 +5,6 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -76,12 +75,14 @@ def write_image(picture: Picture, kind: str) -> bytes:
     if kind == "GIF":
         return gif.write_gif(map(picture.rgba, indices), _delays(picture, kind), has_alpha)
     options = dict(_OPTIONS.get(kind, {}))
-    if kind == "PNG" and any(disposals := _disposals(picture)):
-        options["disposal"], has_alpha = disposals, True
     mode = _MODES.get(kind, "RGBA" if has_alpha else "RGB")
     first, *rest = (Image.fromarray(picture.rgba(index)) for index in indices)
     if mode != "RGBA":
         first, *rest = (image.convert(mode) for image in (first, *rest))
+    if kind == "PNG" and rest:
+        from dreambox.formats.apng import write_apng
+
+        return write_apng([first, *rest], picture.durations)
     if kind == "ICO":
         options["sizes"] = [(min(first.width, 256), min(first.height, 256))]
     if rest:
@@ -158,19 +159,9 @@ def _deep_color(image: "Image") -> tuple[str, ...]:
     return ("precision beyond 8 bits a channel",) if deep else ()
 
 
-def _disposals(picture: Picture) -> list[int]:
-    """Pillow merges equal neighbours in an APNG unless they are disposed of differently: 1 clears."""
-    disposals = [0]
-    for before, after in pairwise(picture.frames):
-        disposals.append(int(before == after and not disposals[-1]))
-    return disposals
-
-
 def _delays(picture: Picture, kind: str) -> list[float]:
-    """Milliseconds. Where they must be whole ticks, the rounding is spread so that the rate holds."""
+    """Milliseconds, in whole ticks. The rounding is spread so that the rate holds."""
     delays = 1000 * np.array(picture.durations)
-    if kind == "PNG":
-        return list(map(float, delays))
     tick, shortest = (gif.TICK_MS, gif.SHORTEST_MS) if kind == "GIF" else (1, 1)
     ends = np.round(delays.cumsum() / tick) * tick
     return [max(shortest, int(delay)) for delay in np.diff(ends, prepend=0)]

@@ -45,7 +45,8 @@ def _reduce(
 
     colors = RGBA5551.decode(used.tobytes())
     sample = np.repeat(colors, 1 + counts * _SAMPLE // counts.sum(), axis=0)
-    reduced = Image.fromarray(sample[None]).convert("RGB").quantize(_COLORS).convert("RGBA")
+    image = Image.fromarray(sample[None]).convert("RGB")
+    reduced = image.quantize(_COLORS, Image.Quantize.MEDIANCUT).convert("RGBA")
     palette = np.unique(np.frombuffer(RGBA5551.encode(np.asarray(reduced)), "<u2"))
     entries = RGBA5551.decode(palette.tobytes()).astype(np.int32)
     # The squared distance, less the colour's own square, which is the same for every entry.

@@ -75,7 +75,7 @@ def _hundredths(frame: int) -> int:
 def _with_palette(picture: Picture) -> Image.Image:
     image = Image.fromarray(picture)
     if image.getcolors():
-        return image.quantize()  # exact, since there are few enough
+        return image.quantize(method=Image.Quantize.MEDIANCUT)  # exact, since there are few enough
     # Choosing colours from every pixel takes 0.1 s, and Pillow's quick octree shows bands in gradients.
     step = math.isqrt(image.width * image.height // _PALETTE_SAMPLES) + 1
     palette = Image.fromarray(picture[::step, ::step]).quantize(method=Image.Quantize.MAXCOVERAGE)

@@ -43,7 +43,9 @@ class Icon:
     @classmethod
     def from_image(cls, image: "Image") -> Self:
         """Any Pillow image, scaled to fit and reduced to 16 colours."""
-        small = image.convert("RGB").resize((16, 16)).quantize(16)
+        from PIL.Image import Quantize
+
+        small = image.convert("RGB").resize((16, 16)).quantize(16, Quantize.MEDIANCUT)
         channels = bytes(small.getpalette() or ()).ljust(48, b"\0")[:48]
         colors = [r >> 3 << 11 | g >> 2 << 5 | b >> 3 for r, g, b in struct.iter_unpack("3B", channels)]
         # The left pixel in the high nibble is a guess, not checked against the original.

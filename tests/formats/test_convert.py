@@ -142,6 +142,15 @@ def test_an_opaque_animation_with_repeats_stays_opaque():
         assert np.array_equal(frames_of(name), frames)
 
 
+@pytest.mark.parametrize("first_alpha", [255, 0])
+def test_a_gif_keeps_colours_that_are_one_step_apart(first_alpha):
+    ramp = np.array([[(grey, grey, grey, 255) for grey in range(256)]], np.uint8)
+    ramp[0, 0, 3] = first_alpha
+    Image.fromarray(ramp).save("ramp.png")
+    assert convert("ramp.png ramp.gif") == ""
+    assert np.array_equal(frames_of("ramp.gif")[0, 0, 1:], ramp[0, 1:])
+
+
 def test_numbered_frames_sort_by_number():
     for number in (9, 10, 11):
         Image.new("L", (1, 1), number).save(f"f{number}.png")

@@ -1,6 +1,7 @@
 """Sun Skimmer: its rules by themselves, and whole games through the pad."""
 
 import random
+import sys
 
 import numpy as np
 import pytest
@@ -85,3 +86,11 @@ def test_doing_nothing_loses_and_leaves_a_better_score_alone(boot):
     console.step(20 * FPS)
     assert console.outcome is Outcome.LOSS
     assert sdk.load(console.machine, SAVE) == 99_999
+
+
+def test_playing_holds_on_to_no_memory(boot):
+    console = boot("demo")
+    console.step(300)
+    before = sys.getallocatedblocks()
+    console.step(600)
+    assert sys.getallocatedblocks() - before < 3000  # one leak in each draw would be 15,000

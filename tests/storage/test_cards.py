@@ -172,6 +172,14 @@ def test_an_abandoned_file_is_still_saved(files, tmp_path, finish):
     assert Files(None, tmp_path).read_text("/ma/a") == "kept"
 
 
+def test_an_icon_keeps_a_picture_of_sixteen_colours():
+    stripes = Image.new("RGB", (16, 16))
+    stripes.putdata([(8 * x, 0, 0) for _ in range(16) for x in range(16)])
+    icon = Icon.from_image(stripes)
+    palette = struct.unpack("<16H", icon.palette)
+    assert [palette[int(digit, 16)] >> 11 for digit in icon.pixels.hex()] == [*range(16)] * 16
+
+
 def test_rewriting_keeps_the_icon_and_the_creation_time():
     times = iter([1, 2])
     files = Files(now=lambda: next(times))
