@@ -122,7 +122,7 @@ typedef struct { DbVec4 rows[4]; } DbMatrix;
 DB_IMPORT(void, mat4_loadSIMD)(const DbMatrix *matrix);
 DB_IMPORT(void, mat4_storeSIMD)(DbMatrix *matrix);
 DB_IMPORT(void, mat4_mulSIMD)(const DbMatrix *matrix); /* register = register x matrix */
-/* Each vector x register. `stride` is in bytes, and `target` may be `source`. */
+/* Each vector x register. `stride` is in bytes, or 0 for an array of DbVec4. `target` may be `source`. */
 DB_IMPORT(void, mat4_transformSIMD)(const DbVec4 *source, DbVec4 *target, int count, int stride);
 
 /* ---- Gamepads, in ports 0 to 3 ---- */

@@ -101,12 +101,12 @@ def test_matrix_register_gives_the_same_bits_to_both_kinds_of_cart(puppet):
     assert np.allclose(moved[:, :4], vertices[:, :4] @ a @ b, atol=1e-4)
 
 
-def test_transforming_one_vector_needs_no_stride_and_none_needs_no_address(puppet):
+def test_a_stride_of_zero_means_packed_vectors_and_no_vectors_need_no_address(puppet):
     puppet.mat4_loadSIMD((2 * np.eye(4, dtype="f4")).tobytes())
-    out = puppet.put(bytes(16))
-    puppet.mat4_transformSIMD(struct.pack("4f", 1, 2, 3, 4), out, 1, 0)
+    out = puppet.put(bytes(32))
+    puppet.mat4_transformSIMD(struct.pack("8f", *range(8)), out, 2, 0)
     puppet.mat4_transformSIMD(-1, -1, 0, 16)
-    assert struct.unpack("4f", puppet.get(out, 16)) == (2, 4, 6, 8)
+    assert struct.unpack("8f", puppet.get(out, 32)) == tuple(range(0, 16, 2))
 
 
 @pytest.mark.parametrize(
@@ -116,6 +116,7 @@ def test_transforming_one_vector_needs_no_stride_and_none_needs_no_address(puppe
         ("mat4_storeSIMD", (-8,), "matrix"),
         ("mat4_mulSIMD", (PAGE,), "matrix"),
         ("mat4_transformSIMD", (0, PAGE - 31, 2, 16), "target"),
+        ("mat4_transformSIMD", (0, PAGE - 31, 2, 0), "target"),
         ("mat4_transformSIMD", (0, 0, 2**31 - 1, 2**31 - 1), "source"),
         ("mat4_transformSIMD", (64, 64, 3, -64), "stride"),
         ("gamepad_readState", (0, PAGE - 9), "state"),

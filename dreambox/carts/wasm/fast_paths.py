@@ -61,8 +61,9 @@ def multiply_matrix(call: Call, caller: int, values: Span[Value]) -> int:
 @entry
 def transform_vectors(call: Call, caller: int, values: Span[Value]) -> int:
     source, target, count, stride = pointer(values, 0), pointer(values, 1), values[2].i32, values[3].i32
+    stride = stride if stride else VECTOR
     size = (count - 1) * stride + VECTOR
-    if count < 1 or (count > 1 and stride < 1) or not holds(call, max(source, target), size):
+    if count < 1 or (count > 1 and stride < 0) or not holds(call, max(source, target), size):
         return ask_python(call, values)
     matrix = scratch(f32, 16)
     copy(matrix, register(call))

@@ -27,8 +27,8 @@ class MatrixImports(Imports):
 
     @native(fast_paths.transform_vectors)
     def mat4_transformSIMD(self, source: Pointer, target: Pointer, count: int, stride: int) -> None:
-        if count > 1 and stride < 1:
-            raise DreamboxError(f"`stride` is {stride}, but must be at least 1")
+        if count > 1 and stride < 0:
+            raise DreamboxError(f"`stride` is {stride}, but cannot be negative")
         if count > 0:
             for vectors in (source, target):
-                vectors.view((count - 1) * stride + VECTOR)
+                vectors.view((count - 1) * (stride or VECTOR) + VECTOR)
