@@ -17,6 +17,7 @@ MAX_FILE_SIZE = 1 << 20
 LOOP_CONTROLLER = 111
 DEFAULT_TEMPO = 500_000  # microseconds a beat
 META_TEMPO, META_END_OF_TRACK = 0x51, 0x2F
+TRACK_ENDING = bytes([0xFF, META_END_OF_TRACK, 0])
 
 
 class Status(enum.IntEnum):
@@ -65,6 +66,8 @@ def _track_chunks(data: bytes, count: int) -> Iterator[bytes]:
     position = 0
     while count:
         name, size = struct.unpack_from(">4sI", data, position)
+        if name == b"MTrk" and count == 1 and data.endswith(TRACK_ENDING):
+            size = len(data) - position - 8  # the original plays a file that miscounts it
         position += 8 + size
         if position > len(data):
             raise IndexError

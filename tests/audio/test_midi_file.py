@@ -76,3 +76,9 @@ def test_a_file_cut_anywhere_is_refused():
     for size in range(4, len(data)):
         with pytest.raises(AudioError, match="cut short"):
             read_song(data[:size])
+
+
+@pytest.mark.parametrize("size", [0, 9, 1000])
+def test_the_last_track_runs_to_its_end_whatever_size_it_claims(size):
+    first, last = build_track((0, *NOTE)), build_track((5, *NOTE), (9, *NOTE))
+    assert times(build_file(first, b"MTrk" + size.to_bytes(4) + last[8:])) == [0, 5, 9]
