@@ -77,7 +77,7 @@ def transform_vectors(call: Call, caller: int, values: Span[Value]) -> int:
 def file_of(call: Call, handle: int) -> OpenFile:
     """One that is not open, if the call needs Python."""
     table = span_at(OpenFiles, call.state, 1)[0]
-    return table.files[handle if 0 < handle <= HANDLES and table.errno >= 0 else 0]
+    return table.files[handle if 0 < handle <= HANDLES and holds(call, table.errno, 4) else 0]
 
 
 @kernel
