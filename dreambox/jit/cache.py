@@ -8,10 +8,9 @@ import contextlib
 import hashlib
 import json
 import os
-import subprocess
 import sys
 import threading
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
 
@@ -19,6 +18,7 @@ import llvmlite
 import llvmlite.binding as llvm
 
 from dreambox.atomic import replacing
+from dreambox.children import run_module
 from dreambox.errors import DreamboxError
 from dreambox.folders import cache_folder
 from dreambox.jit import target
@@ -65,11 +65,7 @@ def _cached(module: str) -> bytes | None:
 
 
 def _compile(module: str) -> bytes:
-    # The child finds modules where we do, and not in the current folder, which may be a stranger's cart.
-    search = [str(Path(folder).resolve()) for folder in sys.path if folder and Path(folder) != Path.cwd()]
-    environment = os.environ | {"PYTHONPATH": os.pathsep.join([str(Path(__file__).parents[2]), *search])}
-    command = [sys.executable, "-P", "-m", "dreambox.jit.backend", module]
-    child = subprocess.run(command, env=environment, stdin=subprocess.DEVNULL, capture_output=True)
+    child = run_module("dreambox.jit.backend", module)
     code = _unseal(child.stdout)
     if code is None:
         raise DreamboxError(f"could not compile {module}:\n{child.stderr.decode(errors='replace')}")
@@ -101,10 +97,10 @@ def load(*modules: str) -> None:
             return
         print("dreambox: compiling for this machine; later runs start at once", file=sys.stderr, flush=True)
         with ThreadPoolExecutor(os.cpu_count()) as pool:
-            jobs = {pool.submit(_compile, module): module for module in missing}
-            for done, job in enumerate(as_completed(jobs), 1):
-                _link(jobs[job], job.result())
-                print(f"dreambox: compiled {done} of {len(jobs)}", file=sys.stderr, flush=True)
+            # Ctrl-C or an error inside `map` cancels the modules that have not begun.
+            for index, code in enumerate(pool.map(_compile, missing)):
+                _link(missing[index], code)
+                print(f"dreambox: compiled {index + 1} of {len(missing)}", file=sys.stderr, flush=True)
 
 
 def address(module: str, name: str) -> int:

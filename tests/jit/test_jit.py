@@ -2,12 +2,15 @@ import ctypes
 import os
 import subprocess
 import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
+import pytest
 from jit import sample_kernels as sample
 
-from dreambox.jit import span_of
+from dreambox.jit import cache, span_of
 
 
 def test_structs_are_shared_with_python():
@@ -67,3 +70,29 @@ def test_the_cache_is_reused_and_survives_damage(tmp_path):
     (file,) = (tmp_path / "kernels").iterdir()
     file.write_bytes(file.read_bytes()[:-50] + bytes(50))
     assert compiles()
+
+
+def test_first_runs_work_side_by_side_and_with_nowhere_to_cache(tmp_path):
+    (tmp_path / "file").touch()
+    folders = tmp_path, tmp_path, tmp_path / "file"
+    with ThreadPoolExecutor(3) as pool:
+        results = pool.map(lambda folder: read_item(0, DREAMBOX_CACHE=str(folder)), folders)
+        assert [result.stdout for result in results] == [f"{0x03020100}\n"] * 3
+    assert len(list((tmp_path / "kernels").iterdir())) == 1
+    assert "compiling" not in read_item(0, DREAMBOX_CACHE=str(tmp_path)).stderr
+
+
+def test_an_interrupted_first_run_compiles_no_more(monkeypatch):
+    begun = []
+
+    def interrupted(module):
+        begun.append(module)
+        time.sleep(0.1)
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(cache, "_cached", lambda module: None)
+    monkeypatch.setattr(cache, "_compile", interrupted)
+    monkeypatch.setattr(os, "cpu_count", lambda: 1)
+    with pytest.raises(KeyboardInterrupt):
+        cache.load(*"abcdefghij")
+    assert len(begun) < 10
