@@ -40,10 +40,11 @@ def command(folder: Path, lang: str) -> None:
         "author": "",
     }
     with tempfile.TemporaryDirectory() as temporary:
-        draft = Path(temporary, lang)
-        shutil.copytree(programs / "templates" / lang, draft, ignore=shutil.ignore_patterns("__pycache__"))
+        draft = Path(temporary)
+        with open_volume(programs / "templates" / lang) as template:
+            unpack(template, draft)  # without the modes, which may be read-only
         if lang == "c":
-            shutil.copy(programs / "include" / "dreambox.h", draft)
+            shutil.copyfile(programs / "include" / "dreambox.h", draft / "dreambox.h")
         (draft / MANIFEST).write_text(tomlkit.dumps(manifest), encoding="utf-8")
         with open_volume(draft) as volume:
             unpack(volume, folder)  # every file or none
