@@ -1,9 +1,13 @@
 """Where dreambox keeps things for the user."""
 
 import os
+import re
 from pathlib import Path
 
 import platformdirs
+
+# What the window's hotkeys save in the current folder, which is often a cart's.
+CAPTURE_NAME = re.compile(r"dreambox-\d{8}-\d{6}")
 
 
 def cache_folder() -> Path:

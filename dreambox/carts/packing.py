@@ -13,6 +13,7 @@ from dreambox.carts import trust
 from dreambox.carts.cart import Cart, Kind, open_cart
 from dreambox.carts.errors import CartError
 from dreambox.carts.manifest import FORMAT, MANIFEST
+from dreambox.folders import CAPTURE_NAME
 from dreambox.storage import Volume
 from dreambox.storage.volume import is_clutter
 
@@ -66,6 +67,8 @@ def _reason_to_leave_out(folder: Path, path: str, output: Path) -> str | None:
     top, name = path.partition("/")[0], path.rpartition("/")[2]
     if is_clutter(name):
         return "hidden, or a cache"
+    if CAPTURE_NAME.match(path):
+        return "saved from the window"
     if (folder / top / "pyvenv.cfg").exists():
         return "a virtual environment"
     if name.lower().endswith(SUFFIX) or (folder / path).resolve() == output.resolve():

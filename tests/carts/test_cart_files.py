@@ -52,9 +52,10 @@ def test_pack_is_repeatable_says_what_it_left_out_and_unpacks(tmp_path):
     (folder / "empty").mkdir()
     clean = tree(folder)
     write_files(folder, {".env": "secret", "art/__pycache__/a.pyc": "", "env/pyvenv.cfg": "", "old.DBX": ""})
+    (folder / "dreambox-20010331-183000.gif").touch()
     result = dreambox("pack", folder, "-o", folder / "game.dbx")
     left_out = [line.split()[2] for line in result.output.splitlines() if line.startswith("left out")]
-    assert left_out == [".env:", "art/__pycache__:", "env:", "old.DBX:"]
+    assert left_out == [".env:", "art/__pycache__:", "dreambox-20010331-183000.gif:", "env:", "old.DBX:"]
 
     first = (folder / "game.dbx").read_bytes()
     os.utime(folder / "main.py", (0, 0))
