@@ -1,6 +1,7 @@
 """Runs a Python cart: its `main` is a generator, and each `yield` ends a frame."""
 
 import ctypes
+import importlib
 import os
 import random
 import sys
@@ -21,7 +22,7 @@ from dreambox.log import Log
 from dreambox.machine import Machine
 from dreambox.terminal import printable
 
-OUR_CODE = (f"{Path(__file__).parents[1]}{os.sep}", "<frozen importlib")
+OUR_CODE = (f"{Path(__file__).parents[1]}{os.sep}", "<frozen importlib", importlib.__file__)
 
 
 class PythonRunner:

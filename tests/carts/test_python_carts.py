@@ -119,6 +119,13 @@ def test_a_traceback_shows_the_carts_lines_and_none_of_ours(make):
     assert isinstance(caught.value.__cause__, FileNotFoundError)
 
 
+@pytest.mark.parametrize("main", ["oops(", "1 / 0"])
+def test_a_traceback_from_loading_starts_in_the_cart(make, main):
+    with pytest.raises(CartCrash) as caught:
+        play(make(main))
+    assert 'main.py", line 1' in caught.value.trace and caught.value.trace.count('File "') == 1
+
+
 def test_every_way_to_import(make):
     main = """
         import importlib.util, json, math, pickle, colorsys
