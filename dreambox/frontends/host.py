@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from dreambox import jit
 from dreambox.carts.bundled import bundled_carts
+from dreambox.carts.packing import is_packed
 from dreambox.frontends.main_loop import FAILED, MainLoop
 from dreambox.frontends.pictures import Picture, check_outputs, save_png
 from dreambox.game import Outcome
@@ -22,7 +23,7 @@ from dreambox.terminal import one_line
 if TYPE_CHECKING:
     from dreambox.frontends.viewer import Viewer
 
-_DATA_SUFFIXES = (".dbx", ".wasm", ".iso")
+_DATA_SUFFIXES = (".dbx", ".zip", ".wasm", ".iso")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,7 +72,7 @@ def command_for(game: str, trust: bool) -> list[str]:
     )
     if is_cart:
         # To execute a packed cart is to trust it, as its #! line says.
-        trusted = ["--trust"] if trust or executable else []
+        trusted = ["--trust"] if trust or (executable and is_packed(path)) else []
         return [
             sys.executable,
             "-P",

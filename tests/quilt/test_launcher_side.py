@@ -1,6 +1,7 @@
 """`dreambox host`, with games that behave and games that do not."""
 
 import shlex
+import shutil
 import sys
 
 import numpy as np
@@ -93,3 +94,14 @@ def test_a_cart_is_hosted_up_to_a_frame_limit(tmp_path, monkeypatch):
     assert (result.exit_code, result.stdout) == (0, f"{cart}: quit\n")
     picture = np.asarray(Image.open(shot))
     assert picture.shape == (480, 640, 3) and picture[0, 0, 0] >= 3 and (picture[..., 2] == 80).all()
+
+
+def test_a_zip_is_a_cart_and_its_run_bit_earns_no_trust(tmp_path, monkeypatch):
+    monkeypatch.setenv("SDL_AUDIODRIVER", "dummy")
+    folder = write_cart(tmp_path / "game" / "main.py", "yield\nmachine.game.win()").parent
+    (folder / "cart.toml").write_text("format = 1")
+    cart = shutil.make_archive(str(folder), "zip", folder)
+    folder.with_suffix(".zip").chmod(0o755)  # as every file on a memory stick has
+    words = "host", cart, "--headless", "--timeout", 60
+    assert invoke(*words).exit_code == 1
+    assert invoke(*words, "--trust").stdout == f"{cart}: win\n"
