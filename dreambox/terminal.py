@@ -1,9 +1,11 @@
 """Text from carts and files, made safe to show."""
 
+import os
 import re
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, TextIO
 
 # C0 and C1 controls but tab and newline; line separators; direction overrides; halves of surrogate pairs.
@@ -38,11 +40,25 @@ class _PrintableStream:
         return getattr(self._stream, name)
 
 
+class _ErrorStream(_PrintableStream):
+    """If it is closed or full, its text is dropped: that must not end a game, or change the exit status."""
+
+    def write(self, text: str) -> int:
+        try:
+            super().write(text)
+            self._stream.flush()
+        except OSError:
+            with Path(os.devnull).open("wb") as nothing:
+                os.dup2(nothing.fileno(), self._stream.fileno())
+        return len(text)
+
+
 @contextmanager
 def printable_streams() -> Iterator[None]:
     """Whatever goes to `sys.stdout` and `sys.stderr` is made printable, be it by `logging` or a traceback."""
     streams = sys.stdout, sys.stderr
-    sys.stdout, sys.stderr = (stream and _PrintableStream(stream) for stream in streams)
+    sys.stdout = sys.stdout and _PrintableStream(sys.stdout)
+    sys.stderr = sys.stderr and _ErrorStream(sys.stderr)
     try:
         yield
     finally:

@@ -34,6 +34,15 @@ def test_a_full_disk_is_one_line_and_leaves_nothing(words):
     assert not any(Path().iterdir())
 
 
+def test_a_closed_standard_error_does_not_change_the_outcome(monkeypatch):
+    monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)
+    body = "__import__('sys').stdin.read()\nmachine.log('unheard')\nyield\nmachine.game.win()"
+    with started("run", write_cart(Path("c.py"), body), "--headless", "--stats") as process:
+        process.stderr.close()
+        process.stdin.close()
+        assert process.wait() == 77
+
+
 def test_a_game_plays_with_a_home_that_cannot_be_written(monkeypatch):
     Path("home").touch()  # a mode would not stop root
     for name in ("DREAMBOX_CONFIG", "DREAMBOX_DATA"):

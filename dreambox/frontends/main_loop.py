@@ -1,12 +1,12 @@
 """The main thread: it does small chores and hears signals, while other threads do the playing."""
 
 import signal
+import sys
 import threading
 from collections.abc import Callable
 from typing import Self
 
 FAILED = 1
-SIGNALS = (signal.SIGINT, signal.SIGTERM)
 TICK_SECONDS = 0.008
 IDLE_TICK_SECONDS = 0.025
 
@@ -19,7 +19,10 @@ class MainLoop:
         self._woken = threading.Event()
 
     def __enter__(self) -> Self:
-        self._handlers = {number: signal.signal(number, self._hear) for number in SIGNALS}
+        heard = [signal.SIGINT, signal.SIGTERM]
+        if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as under nohup
+            heard.append(signal.SIGHUP)
+        self._handlers = {number: signal.signal(number, self._hear) for number in heard}
         return self
 
     def __exit__(self, *_: object) -> None:

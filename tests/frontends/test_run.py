@@ -97,6 +97,7 @@ def test_a_full_disk_stops_the_run_and_leaves_the_old_recording(monkeypatch):
 def test_stuck_carts_end_on_a_signal_with_their_saves_and_recordings():
     stuck = {
         "in Python": (signal.SIGINT, "while True: pass"),
+        "its terminal closed": (signal.SIGHUP, "while True: pass"),
         "asleep": (signal.SIGTERM, "__import__('time').sleep(600)"),
         "holding the interpreter": (signal.SIGTERM, "sum(range(10**18))"),
     }
@@ -113,7 +114,7 @@ def test_stuck_carts_end_on_a_signal_with_their_saves_and_recordings():
             processes[name].send_signal(number)
         for name, process in processes.items():
             assert process.wait() == 128 + stuck[name][0] and not process.stderr.read()
-    for name in ("in Python", "asleep"):
+    for name in ("in Python", "its terminal closed", "asleep"):
         assert b"unflushed" in Path(name, "memcard_a.sav").read_bytes()
         with wave.open(f"{name}.wav") as wav:
             assert wav.getnframes() >= 800
