@@ -7,12 +7,12 @@ It needs the `fluidsynth` program, and by default Debian's timgm6mb-soundfont.
 
 import io
 import subprocess
-import sys
 import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import click
 import mido
 import numpy as np
 from numpy.typing import NDArray
@@ -157,8 +157,9 @@ def compare(cases: Sequence[Case], font: Path = DEFAULT_FONT) -> Iterator[Differ
         yield Difference(case, cents_apart(*held), late, decibels_apart(*held), decibels_apart(*released))
 
 
-def main() -> None:
-    font = Path(sys.argv[1]) if len(sys.argv) > 1 else DEFAULT_FONT
+@click.command(help=__doc__)
+@click.argument("font", default=DEFAULT_FONT, type=click.Path(exists=True, dir_okay=False, path_type=Path))
+def main(font: Path) -> None:
     for group in (instruments, drums, controls):
         differences = list(compare(list(group()), font))
         print(f"{group.__name__}: {len(differences)} notes")

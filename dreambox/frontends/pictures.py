@@ -3,7 +3,6 @@
 import errno
 import itertools
 import os
-import re
 import time
 from pathlib import Path
 
@@ -14,8 +13,6 @@ from dreambox.atomic import replacing
 from dreambox.errors import DreamboxError
 
 Picture = NDArray[np.uint8]  # (height, width, 3), contiguous, and never changed once it is passed on
-
-CAPTURE_NAME = re.compile(r"dreambox-\d{8}-\d{6}")
 
 
 def save_png(picture: Picture, path: Path) -> None:

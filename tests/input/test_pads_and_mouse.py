@@ -40,6 +40,7 @@ def test_only_port_0_starts_connected_and_an_empty_port_reads_as_zeros():
     pads[2].press("select")
     pads.latch()
     assert pads[2].connected and bytes(pads[2]) == struct.pack("<H4h", 0x8000, 0, 0, 32767, -16384)
+    assert pads[2].right_stick == pytest.approx((1, -0.5), abs=1e-4) and pads[2].left_stick == (0, 0)
     pads[2].hold(None)
     pads.latch()
     assert not pads[2].connected and bytes(pads[2]) == bytes(10)
