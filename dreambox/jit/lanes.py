@@ -94,6 +94,10 @@ def load(kind: type[Same], span: Span[Any], index: int) -> Same:
 def store(span: Span[Any], index: int, value: Lanes) -> None: ...
 
 
+def store_triples(span: Span[Any], index: int, value: Ints) -> None:
+    """The low three bytes of each lane, side by side."""
+
+
 def merge(span: Span[Same], index: int, mask: Mask, value: Same) -> None:
     """Store only the lanes of the mask."""
 

@@ -6,8 +6,8 @@ this one operation. NumPy needs a pass over the frame for each shift and mask, w
 
 from typing import Annotated
 
-from dreambox.jit import Span, Struct, copy, entry, fill, i32, kernel, reinterpret, scratch, stage, u8
-from dreambox.jit.lanes import LANES, Ints, Shorts, bits, gather, lane_numbers, load, store
+from dreambox.jit import Span, Struct, copy, entry, fill, i32, kernel, scratch, stage, u8
+from dreambox.jit.lanes import LANES, Ints, Shorts, bits, gather, lane_numbers, load, store, store_triples
 
 _WORD = 4
 _BATCH = LANES * _WORD
@@ -68,8 +68,7 @@ def _write(target: Span[u8], size: int, word: Ints) -> None:
     elif size == 2:
         store(target, 0, Shorts((word << 16) >> 16))
     else:
-        for lane in range(LANES):
-            reinterpret(target[lane * 3 :], i32)[0] = word[lane]
+        store_triples(target, 0, word)
 
 
 @kernel
@@ -85,7 +84,7 @@ def _moved(word: Ints, move: tuple[Ints, Ints, Ints, Ints]) -> Ints:
 
 @stage
 def _batches(recipe: Recipe, palette: Span[i32], source: Span[u8], target: Span[u8], count: int) -> int:
-    """Each batch reads and writes up to three bytes past its own."""
+    """Each batch reads up to three bytes past its own."""
     # Read once, or else each store to `target` would have the recipe read again.
     source_size, source_swaps, source_bias = recipe.source.size, recipe.source.big_endian, recipe.source.bias
     target_size, target_swaps, target_bias = recipe.target.size, recipe.target.big_endian, recipe.target.bias
@@ -110,7 +109,7 @@ def repack(recipe: Recipe, palette: Span[i32], source: Span[u8], target: Span[u8
     A last word that is cut short counts as padded. The result is nonzero if a forbidden bit was met.
     """
     source_step, target_step = LANES * recipe.source.size, LANES * recipe.target.size
-    whole = max(0, min((len(source) - _WORD) // source_step, (len(target) - _WORD) // target_step))
+    whole = max(0, min((len(source) - _WORD) // source_step, len(target) // target_step))
     faults = _batches(recipe, palette, source, target, whole)
     source, target = source[whole * source_step :], target[whole * target_step :]
     padded_source, padded_target = scratch(u8, _BATCH), scratch(u8, _BATCH)

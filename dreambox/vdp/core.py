@@ -136,11 +136,11 @@ class Core:
     def finish(self) -> None:
         self.check(front_end.finish(self.registers, 0))
 
-    def read_rgb(self, texture: Texture) -> NDArray[np.uint8]:
-        self.check(front_end.finish(self.registers, address_of(texture.image)))
-        out = np.empty(texture.height * texture.width * 3 + 1, np.uint8)
-        transfers.read_rgb(texture.image, out)
-        return out[:-1].reshape(texture.height, texture.width, 3)
+    def read_screen(self) -> NDArray[np.uint8]:
+        self.finish()
+        out = np.empty((HEIGHT, WIDTH, 3), np.uint8)
+        transfers.read_rgb(self.screen.image.surface, out)
+        return out
 
     @property
     def stats(self) -> Stats:

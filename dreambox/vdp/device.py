@@ -293,7 +293,7 @@ class Vdp:
     @property
     def screen(self) -> NDArray[np.uint8]:
         """A (480, 640, 3) copy, once all that was submitted has been drawn."""
-        return self.core.read_rgb(self.core.screen)
+        return self.core.read_screen()
 
     @property
     def stats(self) -> Stats:

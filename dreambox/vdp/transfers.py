@@ -18,11 +18,22 @@ from dreambox.jit import (
     span_at,
     u8,
 )
-from dreambox.jit.lanes import LANES, Floats, Ints, Shorts, interleave, lane_numbers, select, store
+from dreambox.jit.lanes import (
+    LANES,
+    Floats,
+    Ints,
+    Shorts,
+    interleave,
+    lane_numbers,
+    load,
+    select,
+    store,
+    store_triples,
+)
 from dreambox.vdp.color import pack_pair
 from dreambox.vdp.constants import BITS_PER_TEXEL, MAX_SIDE, Filter, TextureFormat, Wrap
 from dreambox.vdp.decoders import decode_blocks, decode_words, decode_yuv
-from dreambox.vdp.image import Image, row_of, wrap_border
+from dreambox.vdp.image import row_of, wrap_border
 from dreambox.vdp.sampler import sample
 from dreambox.vdp.slots import Slot
 from dreambox.vdp.state import Box, DepthTest, Unit, fails, image_at
@@ -197,10 +208,17 @@ def count_depths(job: Transfer, index: int, space: TransferSpace) -> int:
 
 
 @entry
-def read_rgb(image: Image, out: Span[u8]) -> None:
-    """Level 0 as three bytes a pixel. `out` has one byte to spare."""
-    level = image.levels[0]
-    for y in range(level.height):
-        row, to = row_of(image, level, y), out[3 * y * level.width :]
-        for x in range(level.width):
-            reinterpret(to[3 * x :], i32)[0] = row[x]
+def read_rgb(surface: Surface, out: Span[u8]) -> None:
+    """Three bytes a pixel. The surface is a whole number of tiles wide, and of blocks high."""
+    texels, triples, pitch = scratch(i32, 16), scratch(u8, 48), 3 * surface.width
+    for y in range(0, surface.height, BLOCK):
+        for left in range(0, surface.width, TILE_WIDTH):
+            tile, first = block_at(surface, left, y)
+            settle_pixels(tile)
+            for block in range(BLOCKS_ACROSS):
+                pixels = tile.pixels[first + block]
+                store_texels(texels, pixels.red_green, pixels.blue_alpha)
+                store_triples(triples, 0, load(Ints, texels, 0))
+                rows = out[y * pitch + 3 * (left + block * BLOCK) :]
+                for i in range(BLOCK):
+                    copy(rows[i * pitch :], triples[3 * BLOCK * i : 3 * BLOCK * (i + 1)])

@@ -244,6 +244,17 @@ def _store(to: SpanType, _: Any, kind: LanesType) -> Meaning:
     )
 
 
+@builtin(lanes.store_triples)
+def _store_triples(to: SpanType, *_: Any) -> Meaning:
+    order = [4 * lane + byte for lane in range(LANES) for byte in range(3)]
+
+    def emit(site: Site, span: Any, at: Any, value: Any) -> None:
+        every = site.builder.bitcast(value, ir.VectorType(ir.IntType(8), 4 * LANES))
+        write(site, reach(site, to, span, at, I64(len(order))), shuffle(site, every, every, order))
+
+    return Meaning(types.none, (to, INT, INTS), emit)
+
+
 @builtin(lanes.merge)
 def _merge(to: SpanType, _index: Any, _mask: Any, kind: LanesType) -> Meaning:
     def emit(site: Site, span: Any, at: Any, mask: Any, value: Any) -> None:
