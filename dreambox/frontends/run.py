@@ -39,7 +39,7 @@ if TYPE_CHECKING:
     from dreambox.frontends.desk import Desk
 
 # Frames take uneven times to make. Held until this long after they start, they leave evenly.
-SEND_DELAY = PERIOD * 0.6
+SEND_DELAY = PERIOD * 0.85
 LAUNCHER_CRASH_SECONDS = 5
 LAST_PACKET_SECONDS = 1.0
 

@@ -10,7 +10,7 @@ from dreambox.jit import Address, Span, Struct, atomics, call_native, i64, kerne
 from dreambox.jit.atomics import Counter
 
 RING_SIZE = 2048
-SPINS = 4000  # about 0.1 ms: longer than most gaps between phases, and short beside a frame
+SPINS = 1000  # about 25 µs: longer than most gaps between phases, and short beside a frame
 FOREVER = 1 << 62
 
 
@@ -117,11 +117,13 @@ def wait(queue: Queue, mark: int) -> None:
 
 
 @stage
-def publish(queue: Queue, function: int, payload: int, index: int) -> None:
+def publish(queue: Queue, function: int, payload: int, index: int, backlog: int) -> None:
+    """It wakes a thread only if `backlog` jobs were waiting already: that costs more than a short job."""
     number = atomics.read(queue.published)
     if number % (RING_SIZE // 2) == 0:
         wait(queue, number - RING_SIZE // 2)
     job = queue.ring[number % RING_SIZE]
     job.function, job.payload, job.index, job.after = function, payload, index, queue.phase_start
     atomics.add(queue.published, 1)
-    wake_one(queue)
+    if number - atomics.read(queue.claimed) >= backlog:
+        wake_one(queue)

@@ -17,6 +17,7 @@ RECORDS_SIZE = 4 << 20
 RECORDS_RESERVE = 16 << 10  # more than any one step of a call takes
 ALIGNMENT = 64
 PASS_SIZE, CHUNK_SIZE = ctypes.sizeof(Pass), ctypes.sizeof(Chunk)
+CHUNKS_WORTH_WAKING = 12
 JOB_WORK = 16  # what a job costs the meter at the least
 
 
@@ -78,7 +79,7 @@ def publish(stream: Stream, function: int, payload: int, count: int, work: int) 
     charge(stream.meter, work + JOB_WORK)
     jobs.end_phase(stream.queue)
     for index in range(count):
-        jobs.publish(stream.queue, function, payload, index)
+        jobs.publish(stream.queue, function, payload, index, 0)
 
 
 @stage
@@ -86,7 +87,7 @@ def close_chunk(stream: Stream) -> None:
     if stream.open_chunk:
         charge(stream.meter, stream.unbilled + JOB_WORK)
         index = span_at(Pass, stream.open_pass, 1)[0].chunk_count - 1
-        jobs.publish(stream.queue, stream.functions.draw_chunk, stream.open_chunk, index)
+        jobs.publish(stream.queue, stream.functions.draw_chunk, stream.open_chunk, index, CHUNKS_WORTH_WAKING)
         stream.open_chunk = stream.last_run = stream.unbilled = 0
 
 
