@@ -112,5 +112,9 @@ def fill(target: Span[Any], byte: int) -> None:
     """Set every byte."""
 
 
+def prefetch(address: int, size: int) -> None:
+    """Start to bring these bytes into the cache. Any address is harmless."""
+
+
 def call_native(function: int, *arguments: int) -> int:
     """Call the C function at an address. Its arguments and its result are pointer-sized integers."""

@@ -4,6 +4,9 @@ There are no bins. A tile tests sixteen reaches at once, first of chunks and the
 costs about what filling bins would and needs no memory that could run out.
 """
 
+import ctypes
+from typing import Annotated
+
 from dreambox.jit import (
     Span,
     Struct,
@@ -12,7 +15,9 @@ from dreambox.jit import (
     entry,
     fill,
     i32,
+    i64,
     kernel,
+    prefetch,
     reinterpret,
     span_at,
     stage,
@@ -24,7 +29,19 @@ from dreambox.vdp.combiner import combine
 from dreambox.vdp.constants import TEXTURE_UNITS
 from dreambox.vdp.interpolator import interpolate
 from dreambox.vdp.mipmaps import choose_levels
-from dreambox.vdp.passes import FLAGS, GUARD_BITS, OFFSET, TINTED, Meter, Pass, Triangle, charge, reach_of
+from dreambox.vdp.passes import (
+    CHUNK_TRIANGLES,
+    FLAGS,
+    GUARD_BITS,
+    OFFSET,
+    TINTED,
+    Meter,
+    Pass,
+    Triangle,
+    TriangleList,
+    charge,
+    reach_of,
+)
 from dreambox.vdp.rasterizer import MAX_FRAGMENTS, TRIANGLE_SHIFT, Fragments, drop_hidden, move_to, rasterize
 from dreambox.vdp.sampler import sample
 from dreambox.vdp.slots import SLOTS, Slot, Slots, claim_slot, open_slot, release_slots
@@ -32,11 +49,14 @@ from dreambox.vdp.state import PixelState, image_at
 from dreambox.vdp.surface import BLOCKS, TILE_HEIGHT, TILE_WIDTH, Tile, settle_pixels
 
 SHARED_KEY = ~FLAGS | TINTED | OFFSET  # what the slots of one list have in common
+LOOKAHEAD = 32  # triangles
+TRIANGLE_SIZE = ctypes.sizeof(Triangle)
 
 
 class TileSpace(Struct):
     slots: Slots
     fragments: Fragments
+    found: Annotated[Span[i64], LOOKAHEAD + CHUNK_TRIANGLES]
 
 
 @kernel
@@ -94,33 +114,50 @@ def reaching(reaches: Span[i32], first: int, count: int, tile: int) -> int:
     return bits(inside) & (1 << min(count - first, LANES)) - 1
 
 
-@stage
-def rasterize_chunk(space: TileSpace, drawn: Pass, chunk: int, tile: Tile, place: int) -> bool:
-    listed, queue = drawn.lists[chunk], space.fragments
+@kernel
+def find_triangles(listed: TriangleList, place: int, found: Span[i64], count: int) -> int:
+    """Appends the addresses of those that reach a tile, and asks for them: another core may hold them."""
     for first in range(0, listed.count, LANES):
-        found = reaching(listed.reaches, first, listed.count, place)
-        while found:
-            triangle = listed.triangles[first + lowest_bit(found)]
-            found &= found - 1
-            offset = address_of(triangle) - address_of(drawn.lists)
-            rasterize(queue, tile, triangle, offset, state_of(drawn, triangle.key))
-            if queue.count >= MAX_FRAGMENTS - BLOCKS and not shade(space, drawn, tile):
-                return False
+        reached = reaching(listed.reaches, first, listed.count, place)
+        while reached:
+            found[count] = address = address_of(listed.triangles[first + lowest_bit(reached)])
+            prefetch(address, TRIANGLE_SIZE)
+            reached &= reached - 1
+            count += 1
+    return count
+
+
+@stage
+def rasterize_found(space: TileSpace, drawn: Pass, tile: Tile, count: int) -> bool:
+    queue = space.fragments
+    for index in range(count):
+        triangle, offset = (
+            span_at(Triangle, space.found[index], 1)[0],
+            space.found[index] - address_of(drawn.lists),
+        )
+        rasterize(queue, tile, triangle, offset, state_of(drawn, triangle.key))
+        if queue.count >= MAX_FRAGMENTS - BLOCKS and not shade(space, drawn, tile):
+            return False
     return True
 
 
 @kernel
 def draw_tile(space: TileSpace, drawn: Pass, x: int, y: int) -> bool:
     surface, place = image_at(drawn.target).surface, reach_of(x, y, x, y)
-    tile = surface.tiles[y * surface.tiles_across + x]
+    tile, count = surface.tiles[y * surface.tiles_across + x], 0
     move_to(space.fragments, x * TILE_WIDTH, y * TILE_HEIGHT)
     for first in range(0, drawn.chunk_count, LANES):
-        found = reaching(drawn.reaches, first, drawn.chunk_count, place)
-        while found:
-            if not rasterize_chunk(space, drawn, first + lowest_bit(found), tile, place):
-                return False
-            found &= found - 1
-    return not space.fragments.visits or shade(space, drawn, tile)
+        chunks = reaching(drawn.reaches, first, drawn.chunk_count, place)
+        while chunks:
+            count = find_triangles(drawn.lists[first + lowest_bit(chunks)], place, space.found, count)
+            chunks &= chunks - 1
+            if count >= LOOKAHEAD:
+                if not rasterize_found(space, drawn, tile, count):
+                    return False
+                count = 0
+    return rasterize_found(space, drawn, tile, count) and (
+        not space.fragments.visits or shade(space, drawn, tile)
+    )
 
 
 @entry

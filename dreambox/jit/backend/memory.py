@@ -16,6 +16,7 @@ from dreambox.jit.backend.builtins import I8, I64, POINTER, Meaning, Site, built
 from dreambox.jit.backend.values import NameOfType, SpanType, StructType, annotated_type, stored_type, widened
 
 INT = types.int64
+CACHE_LINE = 64
 NOT_VOLATILE = ir.IntType(1)(0)
 
 
@@ -203,6 +204,17 @@ def _fill(kind: SpanType, _: Any) -> Meaning:
         site.call("llvm.memset", ir.VoidType(), start, byte, size_of(site, kind, span), NOT_VOLATILE)
 
     return Meaning(types.none, (kind, types.uint8), emit)
+
+
+@builtin(memory.prefetch)
+def _prefetch(*_: Any) -> Meaning:
+    def emit(site: Site, address: Any, size: Any) -> None:
+        builder, (for_reading, into_every_level, as_data) = site.builder, map(ir.IntType(32), (0, 3, 1))
+        with cgutils.for_range_slice(builder, I64(0), size, I64(CACHE_LINE)) as (offset, _):
+            pointer = builder.inttoptr(builder.add(address, offset), ir.IntType(8).as_pointer())
+            site.call("llvm.prefetch", ir.VoidType(), pointer, for_reading, into_every_level, as_data)
+
+    return Meaning(types.none, (INT, INT), emit)
 
 
 @builtin(memory.call_native)
