@@ -1,14 +1,16 @@
 """The job that turns a chunk's vertices into triangles: assemble, run the VU, clip, set up."""
 
-from dreambox.jit import Span, Struct, entry, i32, kernel, span_at
+from dreambox.jit import Span, Struct, address_of, entry, i32, kernel, prefetch, span_at
 from dreambox.jit.lanes import LANES, Ints, lane_numbers, load, minimum, select
 from dreambox.vdp.clipper import Clipper, classify, clip_and_set_up, out_of_sight, set_guard_band
 from dreambox.vdp.constants import Topology
-from dreambox.vdp.passes import NOWHERE, Chunk, Meter, Pass, Run, TriangleList, charge
+from dreambox.vdp.passes import NOWHERE, TRIANGLE_SIZE, Chunk, Meter, Pass, Run, TriangleList, charge
 from dreambox.vdp.setup import Corners, Setup, set_up
 from dreambox.vdp.state import VertexState
 from dreambox.vu.interpreter import Batch, load_constants, run_batch
 from dreambox.vu.planner import Plan
+
+MAX_PREFETCH = 4096  # bytes, since a stride may be huge
 
 
 class GeometrySpace(Struct):
@@ -31,6 +33,15 @@ def vertex_numbers(topology: int, primitives: Ints, corner: int) -> Ints:
 
 
 @kernel
+def prefetch_ahead(batch: Batch, run: Run, out: TriangleList) -> None:
+    """The next batch's vertices, and room for its triangles. Another core had both last."""
+    start, end = batch.starts[0][0], batch.starts[2][LANES - 1]
+    prefetch(address_of(run.data) + end, min(end - start, MAX_PREFETCH))
+    half = LANES // 2 * TRIANGLE_SIZE  # about half of them face away
+    prefetch(address_of(out.triangles[out.count :]) + half, half)
+
+
+@kernel
 def draw_run(space: GeometrySpace, run: Run, keys: Span[i32], out: TriangleList) -> None:
     plan, state = span_at(Plan, run.plan, 1)[0], span_at(VertexState, run.state, 1)[0]
     batch, corners, lines = space.batch, space.corners, run.topology <= Topology.LINE_STRIP
@@ -41,6 +52,7 @@ def draw_run(space: GeometrySpace, run: Run, keys: Span[i32], out: TriangleList)
         primitives = minimum(lane_numbers() + first, run.count - 1)
         for corner in range(3):
             batch.starts[corner] = vertex_numbers(run.topology, primitives, corner) * state.bindings.stride
+        prefetch_ahead(batch, run, out)
         run_batch(batch, plan, state.bindings, run.data)
         corners.keys = keys[first:]
         finite, inside = classify(space.clipper, corners)

@@ -47,7 +47,8 @@ class Triangle(Struct):
     offset_colors: Annotated[Span[i32], 6]
 
 
-TRIANGLE_VECTORS = ctypes.sizeof(Triangle) // (4 * LANES)
+TRIANGLE_SIZE = ctypes.sizeof(Triangle)
+TRIANGLE_VECTORS = TRIANGLE_SIZE // (4 * LANES)
 
 
 def in_lanes(struct: type[Struct]) -> Any:

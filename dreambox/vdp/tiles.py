@@ -4,7 +4,6 @@ There are no bins. A tile tests sixteen reaches at once, first of chunks and the
 costs about what filling bins would and needs no memory that could run out.
 """
 
-import ctypes
 from typing import Annotated
 
 from dreambox.jit import (
@@ -35,6 +34,7 @@ from dreambox.vdp.passes import (
     GUARD_BITS,
     OFFSET,
     TINTED,
+    TRIANGLE_SIZE,
     Meter,
     Pass,
     Triangle,
@@ -50,7 +50,6 @@ from dreambox.vdp.surface import BLOCKS, TILE_HEIGHT, TILE_WIDTH, Tile, settle_p
 
 SHARED_KEY = ~FLAGS | TINTED | OFFSET  # what the slots of one list have in common
 LOOKAHEAD = 32  # triangles
-TRIANGLE_SIZE = ctypes.sizeof(Triangle)
 
 
 class TileSpace(Struct):
@@ -131,10 +130,8 @@ def find_triangles(listed: TriangleList, place: int, found: Span[i64], count: in
 def rasterize_found(space: TileSpace, drawn: Pass, tile: Tile, count: int) -> bool:
     queue = space.fragments
     for index in range(count):
-        triangle, offset = (
-            span_at(Triangle, space.found[index], 1)[0],
-            space.found[index] - address_of(drawn.lists),
-        )
+        triangle = span_at(Triangle, space.found[index], 1)[0]
+        offset = address_of(triangle) - address_of(drawn.lists)
         rasterize(queue, tile, triangle, offset, state_of(drawn, triangle.key))
         if queue.count >= MAX_FRAGMENTS - BLOCKS and not shade(space, drawn, tile):
             return False
