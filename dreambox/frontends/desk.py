@@ -12,7 +12,7 @@ from dreambox.frontends.inspector_key import InspectorKey
 from dreambox.frontends.main_loop import MainLoop
 from dreambox.frontends.pictures import capture_path
 from dreambox.frontends.recordings import Recording
-from dreambox.frontends.session import Session
+from dreambox.frontends.session import Hook, Session
 from dreambox.frontends.speaker import Speaker
 from dreambox.frontends.stats import Stats
 from dreambox.frontends.viewer import Viewer
@@ -54,7 +54,7 @@ class Desk:
         self._session = session
         session.after.append(self._play_sound)
         if viewer := self.viewer:
-            session.after.append(lambda console: viewer.show(console.screen, console.title))
+            session.after.append(_showing_in(viewer))
             self._keys = stack.enter_context(closing(_WindowKeys(viewer, session, stats, self._keys)))
 
     def show_crash(self, session: Session, advice: str) -> None:
@@ -79,6 +79,18 @@ class Desk:
             self._controllers.rumble([pad.rumble for pad in session.console.machine.pads])
         else:
             self._controllers.rumble([False] * PORTS)
+
+
+def _showing_in(viewer: Viewer) -> Hook:
+    jobs_shown = None
+
+    def show(console: Console) -> None:
+        nonlocal jobs_shown
+        if (jobs := console.machine.vdp.core.job_count) != jobs_shown:
+            jobs_shown = jobs
+            viewer.show(console.screen, console.title)
+
+    return show
 
 
 class _WindowKeys:

@@ -4,6 +4,8 @@ Each frame's sound is stretched or squeezed by a few samples, too little to hear
 there a gap to fill or a frame to drop, and those are smoothed over. Lengths are in samples at 48 kHz.
 """
 
+from functools import cache
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -22,7 +24,7 @@ _FADE = np.linspace(1, 0, 96)[:, None]
 class DriftCorrector:
     def __init__(self) -> None:
         self._level = float(TARGET)
-        self._last = np.zeros(2)
+        self._last = np.zeros((1, 2))
         self._broken = False
 
     def fit(self, sound: Sound, queued: int) -> Sound:
@@ -32,16 +34,24 @@ class DriftCorrector:
             return sound[:0]
         silence = 0 if queued else TARGET
         if silence:
-            self._level, self._last, self._broken = float(TARGET), np.zeros(2), True
+            self._level, self._last, self._broken = float(TARGET), np.zeros((1, 2)), True
         self._level += (queued + silence - self._level) * _SMOOTHING
         stretch = round((TARGET - self._level) * _STRETCH_PER_SAMPLE)
         length = len(sound) + max(-_MAX_STRETCH, min(stretch, _MAX_STRETCH))
 
-        # Position 0 is the last frame's last sample, so that frames join up.
-        source = np.vstack([self._last, sound])
-        positions = np.linspace(0, len(sound), length + 1)[1:]
-        fitted = np.column_stack([np.interp(positions, np.arange(len(source)), side) for side in source.T])
+        source = np.concatenate([self._last, sound])
+        before, after, fractions = _sample_places(len(sound), length)
+        fitted = source.take(before, axis=0)
+        fitted += (source.take(after, axis=0) - fitted) * fractions
         if self._broken:
             fitted[: len(_FADE)] += (self._last - fitted[: len(_FADE)]) * _FADE
-        self._last, self._broken = source[-1], False
-        return np.vstack([np.zeros((silence, 2)), fitted.round()]).astype(np.int16)
+        self._last, self._broken = source[-1:], False
+        return np.concatenate([np.zeros((silence, 2)), fitted.round()]).astype(np.int16)
+
+
+@cache
+def _sample_places(count: int, length: int) -> tuple[NDArray[np.intp], NDArray[np.intp], NDArray[np.float64]]:
+    """Position 0 is the last frame's last sample, so that frames join up."""
+    positions = np.linspace(0, count, length + 1)[1:]
+    before = positions.astype(np.intp)
+    return before, np.minimum(before + 1, count), np.column_stack([positions - before] * 2)

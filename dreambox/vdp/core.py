@@ -143,6 +143,11 @@ class Core:
         return out
 
     @property
+    def job_count(self) -> int:
+        """Since boot. A frame that adds none has left the screen as it was."""
+        return int(self.registers.stream.queue.published.value)
+
+    @property
     def stats(self) -> Stats:
         counts = self.registers.last_counts
         return Stats(counts.draws, counts.triangles, counts.vu_cycles)
