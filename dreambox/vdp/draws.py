@@ -34,14 +34,20 @@ from dreambox.vdp.constants import (
 from dreambox.vdp.images import freshen_surface, freshen_texels
 from dreambox.vdp.passes import CHUNK_PRIMITIVES, Chunk, Run
 from dreambox.vdp.registers import Registers, blame
-from dreambox.vdp.state import PixelState, VertexState, cut_box, image_at, set_depth_test
+from dreambox.vdp.state import (
+    PIXEL_STATE_SIZE,
+    VERTEX_STATE_SIZE,
+    PixelState,
+    cut_box,
+    image_at,
+    set_depth_test,
+)
 from dreambox.vdp.stream import MAX_DATA, Stream, arena_of, make_room, open_chunk, take_bytes, take_data
 from dreambox.vu.instructions import VertexFormat
 from dreambox.vu.interpreter import PADDING
 from dreambox.vu.planner import Plan, Step
 
 RUN_SIZE, STEP_SIZE, PLAN_HEAD_SIZE = ctypes.sizeof(Run), ctypes.sizeof(Step), Plan.steps.offset
-PIXEL_STATE_SIZE, VERTEX_STATE_SIZE = ctypes.sizeof(PixelState), ctypes.sizeof(VertexState)
 
 
 @kernel

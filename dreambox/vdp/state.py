@@ -1,5 +1,6 @@
 """The settings that a draw takes with it."""
 
+import ctypes
 from typing import Annotated
 
 from dreambox.jit import Address, Span, Struct, i32, kernel, span_at
@@ -53,6 +54,9 @@ class VertexState(Struct):
     scissor: Box  # the viewport, cut to the target
     culling: i32
     winding: i32
+
+
+PIXEL_STATE_SIZE, VERTEX_STATE_SIZE = ctypes.sizeof(PixelState), ctypes.sizeof(VertexState)
 
 
 @kernel

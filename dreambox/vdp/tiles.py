@@ -45,7 +45,7 @@ from dreambox.vdp.passes import (
 from dreambox.vdp.rasterizer import MAX_FRAGMENTS, TRIANGLE_SHIFT, Fragments, drop_hidden, move_to, rasterize
 from dreambox.vdp.sampler import sample
 from dreambox.vdp.slots import SLOTS, Slot, Slots, claim_slot, open_slot, release_slots
-from dreambox.vdp.state import PixelState, image_at
+from dreambox.vdp.state import PIXEL_STATE_SIZE, PixelState, image_at
 from dreambox.vdp.surface import BLOCKS, TILE_HEIGHT, TILE_WIDTH, Tile, settle_pixels
 
 SHARED_KEY = ~FLAGS | TINTED | OFFSET  # what the slots of one list have in common
@@ -129,6 +129,9 @@ def find_triangles(listed: TriangleList, place: int, found: Span[i64], count: in
 @stage
 def rasterize_found(space: TileSpace, drawn: Pass, tile: Tile, count: int) -> bool:
     queue = space.fragments
+    for index in range(count):
+        key = span_at(Triangle, space.found[index], 1)[0].key
+        prefetch(address_of(state_of(drawn, key)), PIXEL_STATE_SIZE)
     for index in range(count):
         triangle = span_at(Triangle, space.found[index], 1)[0]
         offset = address_of(triangle) - address_of(drawn.lists)
