@@ -97,7 +97,8 @@ class DiscVolume(Volume):
                 )
 
     def _open(self, node: Node, path: str) -> File:
-        return File(path, self._path.open("rb"), node.source.size, node.source.start)
+        # Python 3.14 would read 128 KiB after each seek, and games seek often.
+        return File(path, self._path.open("rb", buffering=4 * BLOCK), node.source.size, node.source.start)
 
     def _name_of(self, record: _Record, fields: dict[bytes, list[bytes]]) -> str:
         if b"NM" in fields:
