@@ -31,6 +31,7 @@ from dreambox.vdp.constants import (
 from dreambox.vdp.core import Core, Stats
 from dreambox.vdp.images import upload_size
 from dreambox.vdp.textures import Texture
+from dreambox.vu.program import code_of
 from dreambox.vu.runner import BOOT_LAYOUT, BOOT_STRIDE
 from dreambox.vu.values import Constant, constant_bytes
 
@@ -259,7 +260,7 @@ class Vdp:
     # The vertex unit
 
     def upload_vu_program(self, program: vu.Program | bytes) -> None:
-        self._call(CALL.UPLOAD_VU_PROGRAM, bytes(vu.Program.of(program)))
+        self._call(CALL.UPLOAD_VU_PROGRAM, code_of(program))
 
     def set_vu_cdata(self, slot: int, value: Constant) -> None:
         """Four numbers; or a 4x4 matrix M for four slots, such that `mulm` gives M @ v."""

@@ -2,6 +2,7 @@
 
 import struct
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from dreambox.errors import DreamboxError
 from dreambox.vu.instructions import MAX_WORDS, Instruction, Opcode
@@ -24,14 +25,14 @@ class Program:
     def of(cls, program: "Program | bytes") -> "Program":
         if isinstance(program, Program):
             return program
-        if not isinstance(program, bytes | bytearray | memoryview):
-            raise VuError(f"a program is bytes or what vu.assemble gives, not {type(program).__name__}")
-        code = bytes(program)
-        if len(code) % 4 or len(code) > 4 * MAX_WORDS:
-            raise VuError(f"a program is up to {MAX_WORDS} words of 4 bytes, not {len(code)} bytes")
+        code = code_of(program)
         return cls(struct.unpack(f"<{len(code) // 4}I", code))
 
     def __bytes__(self) -> bytes:
+        return self._code
+
+    @cached_property
+    def _code(self) -> bytes:
         return struct.pack(f"<{len(self.words)}I", *self.words)
 
     @property
@@ -43,6 +44,15 @@ class Program:
         """The cost of one vertex: the length up to and including the first `end`."""
         ends = (i + 1 for i, instruction in enumerate(self.instructions) if instruction.opcode == Opcode.END)
         return next(ends, len(self.words))
+
+
+def code_of(program: Program | bytes) -> bytes:
+    if not isinstance(program, (Program, bytes, bytearray, memoryview)):
+        raise VuError(f"a program is bytes or what vu.assemble gives, not {type(program).__name__}")
+    code = bytes(program)
+    if len(code) % 4 or len(code) > 4 * MAX_WORDS:
+        raise VuError(f"a program is up to {MAX_WORDS} words of 4 bytes, not {len(code)} bytes")
+    return code
 
 
 def disassemble(program: Program | bytes) -> str:
