@@ -9,6 +9,7 @@ import click
 from dreambox.frontends.options import RunOptions
 from dreambox.game import DEFAULT_DIFFICULTY, DIFFICULTIES
 from dreambox.quilt.arguments import FRAMEBUFFER_FLAG, LAUNCH_FLAG, Launch
+from dreambox.vdp.core import MAX_THREADS
 
 FILE = click.Path(dir_okay=False, path_type=Path)
 DIFFICULTY = click.IntRange(DIFFICULTIES[0], DIFFICULTIES[-1])
@@ -28,7 +29,9 @@ DIFFICULTY = click.IntRange(DIFFICULTIES[0], DIFFICULTIES[-1])
     type=click.Path(file_okay=False, path_type=Path),
     help="Keep the memory cards in this folder.",
 )
-@click.option("--threads", type=click.IntRange(1), metavar="N", help="Draw on N threads, not all cores.")
+@click.option(
+    "--threads", type=click.IntRange(1, MAX_THREADS), metavar="N", help="Draw on N threads, not all cores."
+)
 @click.option("--stats", is_flag=True, help="Print frame times and the use of each budget at the end.")
 @click.option("--watch", is_flag=True, help="Restart whenever one of the cart's files is saved.")
 @click.option("--trust", is_flag=True, help="Run a packed Python cart from elsewhere, and remember it.")
