@@ -1,17 +1,14 @@
 """A host that is full, read-only or busy with other consoles."""
 
 import stat
-import sys
 from concurrent.futures import ThreadPoolExecutor
 from importlib import resources
 from pathlib import Path
 
 import pytest
-from frontends.commands import invoke, started, write_cart
+from frontends.commands import invoke, posix_only, started, write_cart
 
 from dreambox import Console
-
-posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX modes and limits")
 
 
 @pytest.fixture(autouse=True)

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 from carts.cart_makers import MANIFEST, WINNER, dreambox, module, python_cart, write_files
+from frontends.commands import posix_only
 from PIL import Image
 from storage.discs import build_iso
 
@@ -17,8 +18,6 @@ from dreambox import Console, DreamboxError, Outcome
 from dreambox.carts import bundled, trust
 from dreambox.carts.cart import open_cart
 from dreambox.carts.errors import UntrustedCart
-
-posix_only = pytest.mark.skipif(os.name != "posix", reason="needs links and #! lines")
 
 
 def zipped(path, files):

@@ -7,11 +7,13 @@ import textwrap
 from contextlib import contextmanager
 from unittest.mock import patch
 
+import pytest
 from click.testing import CliRunner
 
 from dreambox.cli import main
 
 DREAMBOX = [sys.executable, "-m", "dreambox"]
+posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals, modes or links")
 
 # The screen's red is the frame's number, and its green is the first eight buttons.
 COUNTER = """

@@ -1,7 +1,6 @@
 import errno
 import os
 import signal
-import sys
 import wave
 from contextlib import ExitStack
 from io import FileIO
@@ -9,13 +8,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from frontends.commands import COUNTER, invoke, started, wait_for, write_cart
+from frontends.commands import COUNTER, invoke, posix_only, started, wait_for, write_cart
 from PIL import Image
 
 from dreambox import Console
 from dreambox.frontends.watch import Watcher
 
-posix_only = pytest.mark.skipif(sys.platform == "win32", reason="it needs POSIX signals or terminals")
 TONE = """
     import numpy
     machine.audio.play(machine.audio.alloc(numpy.linspace(0, 1, 100)), loop=True)
@@ -41,6 +39,11 @@ def test_a_headless_run_leaves_its_picture_sound_and_figures():
     with Image.open("s.gif") as gif:
         assert gif.n_frames == 3
     assert "frames:         6\n" in result.stderr and "of the budget of 1,200,000" in result.stderr
+
+
+def test_too_many_threads_is_a_mistake_in_the_options():
+    result = invoke("run", "demo", "--headless", "--threads", 257)
+    assert result.exit_code == 2 and "256" in result.stderr
 
 
 @pytest.mark.parametrize(
