@@ -9,7 +9,7 @@ from dreambox.debug.player import Setting
 from dreambox.debug.vu_trace import number, vector
 from dreambox.vdp import Combiner, Compare, Equation, Factor, Filter, Topology, Winding, Wrap
 from dreambox.vdp.capture import SCREEN, Capture, Event, Note
-from dreambox.vdp.commands import Call
+from dreambox.vdp.front.commands import Call
 
 Color = tuple[int, ...]  # red, green, blue and alpha, from 0 to 255
 

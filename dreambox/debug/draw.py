@@ -12,7 +12,7 @@ from dreambox.debug.player import DRAWS, Player
 from dreambox.debug.vu_trace import loaded_inputs, used_slots
 from dreambox.vdp import Topology
 from dreambox.vdp.capture import Capture, CaptureError, Event
-from dreambox.vdp.commands import Call
+from dreambox.vdp.front.commands import Call
 from dreambox.vdp.readback import Region
 from dreambox.vu.instructions import COL, CONSTANT_SLOTS, TARGET_BIT, Instruction, Opcode
 from dreambox.vu.runner import Vectors

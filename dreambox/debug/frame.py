@@ -26,9 +26,9 @@ from dreambox.vdp.capture import (
     Stored,
     check_limits,
 )
-from dreambox.vdp.commands import Call, Command
 from dreambox.vdp.constants import TEXTURE_MEMORY
-from dreambox.vdp.textures import Texture, check_shape
+from dreambox.vdp.front.commands import Call, Command
+from dreambox.vdp.memory.textures import Texture, check_shape
 
 VERSION = 1
 MAX_PAGE_BYTES = 256 << 20  # up to the end of its frame

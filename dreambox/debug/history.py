@@ -15,8 +15,8 @@ from dreambox.debug.probe import CLEAR, Probe
 from dreambox.debug.vu_trace import number
 from dreambox.vdp import Combiner, Compare, Filter, Texture, TextureFormat, Wrap
 from dreambox.vdp.capture import SCREEN, Capture, Stored
-from dreambox.vdp.commands import Call
 from dreambox.vdp.constants import TEXTURE_UNITS
+from dreambox.vdp.front.commands import Call
 from dreambox.vdp.readback import Region, read_depths, write_depths
 from dreambox.vu.instructions import COL, OCOL, TEX
 from dreambox.vu.runner import Vectors

@@ -4,9 +4,10 @@ import ctypes
 from collections.abc import Iterator
 from functools import cache
 
-from dreambox.vdp import Texture, TextureFormat, Vdp, front_end
+from dreambox.vdp import Texture, TextureFormat, Vdp
 from dreambox.vdp.capture import Capture, Event, Note, Stored, read_settings
-from dreambox.vdp.commands import Call, Command
+from dreambox.vdp.front import dispatch
+from dreambox.vdp.front.commands import Call, Command
 from dreambox.vdp.readback import Texels, view_texels, write_depths
 from dreambox.vu.instructions import CONSTANT_SLOTS
 
@@ -103,4 +104,4 @@ class Player:
     def _send(self, event: Event) -> None:
         call, core = Call.SUBMIT_VU if event.call in DRAWS else event.call, self.vdp.core
         command = Command(len(event.data), call, event.arguments)
-        core.check(front_end.execute.bare(ctypes.byref(core.registers), ctypes.byref(command), event.data))
+        core.check(dispatch.execute.bare(ctypes.byref(core.registers), ctypes.byref(command), event.data))

@@ -9,8 +9,8 @@ from dreambox import vu
 from dreambox.debug.draw import Draw, Numbers
 from dreambox.debug.player import Player
 from dreambox.vdp import Combiner, Compare, Equation, Factor, Topology
-from dreambox.vdp.commands import Call
 from dreambox.vdp.constants import TEXTURE_UNITS
+from dreambox.vdp.front.commands import Call
 from dreambox.vdp.readback import Region, Texels, read_depths, write_depths
 from dreambox.vu.instructions import COL, OUTPUTS, POS
 from dreambox.vu.runner import Vectors

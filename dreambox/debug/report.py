@@ -15,7 +15,7 @@ from dreambox.debug.probe import Probe
 from dreambox.debug.vu_trace import used_slots
 from dreambox.vdp import Texture
 from dreambox.vdp.capture import SCREEN, Event
-from dreambox.vdp.commands import Call
+from dreambox.vdp.front.commands import Call
 from dreambox.vdp.readback import WHOLE, Region, Texels, read_depths
 from dreambox.vu.dataflow import executed
 from dreambox.vu.instructions import OUTPUTS, Opcode

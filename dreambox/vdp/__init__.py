@@ -4,7 +4,6 @@ calls -> front_end -> stream -> geometry (VU, clipper, setup) -> tiles -> screen
 tiles: rasterizer -> interpolator -> sampler -> combiner -> blender
 """
 
-from dreambox.vdp.commands import VdpError
 from dreambox.vdp.constants import (
     HEIGHT,
     PACKED_VERTEX,
@@ -22,7 +21,8 @@ from dreambox.vdp.constants import (
 )
 from dreambox.vdp.core import ENTRIES
 from dreambox.vdp.device import Vdp
-from dreambox.vdp.textures import AllocationError, Texture
+from dreambox.vdp.front.commands import VdpError
+from dreambox.vdp.memory.textures import AllocationError, Texture
 from dreambox.vu import VertexFormat
 
 __all__ = [

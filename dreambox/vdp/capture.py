@@ -11,11 +11,11 @@ from typing import NamedTuple
 
 from dreambox.errors import DreamboxError
 from dreambox.jit import address_of
-from dreambox.vdp.commands import Call, Command
 from dreambox.vdp.constants import PACKED_SIZE, WIDE_SIZE, TextureFormat
 from dreambox.vdp.core import Core
+from dreambox.vdp.front.commands import Call, Command
+from dreambox.vdp.memory.textures import Texture
 from dreambox.vdp.readback import Depths, Texels, read_depths, view_texels
-from dreambox.vdp.textures import Texture
 
 MAX_EVENTS = 200_000
 MAX_TEXTURES = 10_000

@@ -9,20 +9,22 @@ from numpy.typing import NDArray
 
 from dreambox.jit import address_of, allocate, prepare, span_of, u8
 from dreambox.jit.workers import Workers, core_count
-from dreambox.vdp import front_end, geometry, tiles, transfers
-from dreambox.vdp.commands import VdpError, explain
 from dreambox.vdp.constants import HEIGHT, TEXTURE_MEMORY, WIDTH, TextureFormat
-from dreambox.vdp.image import Image
+from dreambox.vdp.front import dispatch
+from dreambox.vdp.front.commands import VdpError, explain
+from dreambox.vdp.front.registers import Registers
+from dreambox.vdp.front.stream import MAX_DATA, Arena
+from dreambox.vdp.geometry import chunks
+from dreambox.vdp.memory.image import Image
+from dreambox.vdp.memory.textures import Texture, TextureMemory, check_shape
 from dreambox.vdp.passes import CANCELLED, MAX_CHUNKS, TriangleList
-from dreambox.vdp.registers import Registers
-from dreambox.vdp.stream import MAX_DATA, Arena
-from dreambox.vdp.textures import Texture, TextureMemory, check_shape
+from dreambox.vdp.pixels import tiles, transfers
 
 MAX_THREADS = 256
 MAX_RETIRED_BYTES = 32 << 20
 
 JOBS = (
-    geometry.draw_chunk,
+    chunks.draw_chunk,
     tiles.draw_tiles,
     transfers.clear,
     transfers.upload,
@@ -31,14 +33,14 @@ JOBS = (
     transfers.stretch,
     transfers.count_depths,
 )
-ENTRIES = (front_end.execute, *JOBS)
+ENTRIES = (dispatch.execute, *JOBS)
 
 
 class Workspace(ctypes.Union):
     """A thread's own memory, which each job lays out for itself."""
 
     _fields_ = (
-        ("geometry", geometry.GeometrySpace),
+        ("geometry", chunks.GeometrySpace),
         ("tiles", tiles.TileSpace),
         ("transfers", transfers.TransferSpace),
     )
@@ -86,7 +88,7 @@ class Core:
         stream.arenas, stream.lists = span_of(allocate(Arena, 2)), span_of(allocate(TriangleList, MAX_CHUNKS))
         for job in JOBS:
             setattr(stream.functions, job.function.__name__, job.address)
-        workers = Workers(stream.queue, threads, Workspace, front_end.serve)
+        workers = Workers(stream.queue, threads, Workspace, dispatch.serve)
         self._finalizer = weakref.finalize(
             self, _shut_down, registers, workers, self.memory, self.screen, self._snapshot, self._retired
         )
@@ -131,10 +133,10 @@ class Core:
         return int(count)
 
     def end_frame(self) -> None:
-        self.check(front_end.end_frame(self.registers))
+        self.check(dispatch.end_frame(self.registers))
 
     def finish(self) -> None:
-        self.check(front_end.finish(self.registers, 0))
+        self.check(dispatch.finish(self.registers, 0))
 
     def read_screen(self) -> NDArray[np.uint8]:
         self.finish()
@@ -157,5 +159,5 @@ class Core:
 
     def close(self) -> None:
         if self._finalizer.alive:
-            front_end.finish(self.registers, 0)
+            dispatch.finish(self.registers, 0)
             self._finalizer()

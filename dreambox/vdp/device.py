@@ -10,8 +10,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dreambox import vu
-from dreambox.vdp import front_end
-from dreambox.vdp.commands import ARGUMENTS, Call, VdpError, explain
 from dreambox.vdp.constants import (
     HEIGHT,
     PACKED_SIZE,
@@ -29,8 +27,10 @@ from dreambox.vdp.constants import (
     Wrap,
 )
 from dreambox.vdp.core import Core, Stats
-from dreambox.vdp.images import upload_size
-from dreambox.vdp.textures import Texture
+from dreambox.vdp.front import dispatch
+from dreambox.vdp.front.commands import ARGUMENTS, Call, VdpError, explain
+from dreambox.vdp.front.image_calls import upload_size
+from dreambox.vdp.memory.textures import Texture
 from dreambox.vu.program import code_of
 from dreambox.vu.runner import BOOT_LAYOUT, BOOT_STRIDE
 from dreambox.vu.values import Constant, constant_bytes
@@ -77,7 +77,7 @@ class Vdp:
 
     def __init__(self, threads: int | None = None) -> None:
         self.core = Core(threads)
-        self._execute, self._registers = front_end.execute.bare, ctypes.byref(self.core.registers)
+        self._execute, self._registers = dispatch.execute.bare, ctypes.byref(self.core.registers)
         self._textures = self.core.memory.textures
         self.reset()
 

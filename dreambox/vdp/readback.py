@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dreambox.jit import address_of
-from dreambox.vdp import front_end
 from dreambox.vdp.core import Core
-from dreambox.vdp.surface import BLOCK, BLOCKS_ACROSS, DEPTH, TILE_HEIGHT, TILE_WIDTH, Tile
-from dreambox.vdp.textures import Texture
+from dreambox.vdp.front import dispatch
+from dreambox.vdp.memory.surface import BLOCK, BLOCKS_ACROSS, DEPTH, TILE_HEIGHT, TILE_WIDTH, Tile
+from dreambox.vdp.memory.textures import Texture
 
 Texels = NDArray[np.uint32]  # (height, width), red in the low byte
 Depths = NDArray[np.float32]
@@ -23,7 +23,7 @@ _DEPTHS, _VALUE, _DUE = Tile.depths.offset // 4, Tile.clear_values.offset // 4, 
 
 def view_texels(core: Core, texture: Texture, level: int = 0) -> Texels:
     """The level itself, with all that was submitted drawn. It holds until the next call to the VDP."""
-    core.check(front_end.finish(core.registers, address_of(texture.image)))
+    core.check(dispatch.finish(core.registers, address_of(texture.image)))
     place = texture.image.levels[level]
     bordered = texture.texels[place.start : place.start + place.pitch * (place.height + 2)]
     return bordered.reshape(-1, place.pitch)[1:-1, 1 : place.width + 1]

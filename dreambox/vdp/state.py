@@ -6,7 +6,7 @@ from typing import Annotated
 from dreambox.jit import Address, Span, Struct, i32, kernel, span_at
 from dreambox.jit.lanes import Ints, Mask
 from dreambox.vdp.constants import TEXTURE_UNITS, Compare
-from dreambox.vdp.image import Image
+from dreambox.vdp.memory.image import Image
 from dreambox.vu.interpreter import Bindings
 
 

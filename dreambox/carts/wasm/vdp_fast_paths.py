@@ -16,9 +16,9 @@ from dreambox.jit import (
     span_at,
     stage,
 )
-from dreambox.vdp.commands import Call as VdpCall
-from dreambox.vdp.commands import Command
 from dreambox.vdp.constants import PACKED_SIZE, WIDE_SIZE
+from dreambox.vdp.front.commands import Call as VdpCall
+from dreambox.vdp.front.commands import Command
 
 COLOR_SIZE, VECTOR_SIZE, RECT_SIZE = 4, 16, 16
 

@@ -7,15 +7,16 @@ from dreambox.carts.wasm.imports import Ignored, Imports, imported, native
 from dreambox.carts.wasm.memory import Pointer
 from dreambox.errors import DreamboxError
 from dreambox.jit import address_of, f32
-from dreambox.vdp import AllocationError, Texture, TextureFormat, front_end
-from dreambox.vdp.commands import Call, Fault, explain
+from dreambox.vdp import AllocationError, Texture, TextureFormat
 from dreambox.vdp.constants import PACKED_SIZE, WIDE_SIZE
+from dreambox.vdp.front import dispatch
+from dreambox.vdp.front.commands import Call, Fault, explain
 
 
 class VdpImports(Imports):
     @cached_property
     def _link(self) -> fast.Link:
-        return fast.Link(front_end.execute.address, address_of(self.machine.vdp.core.registers))
+        return fast.Link(dispatch.execute.address, address_of(self.machine.vdp.core.registers))
 
     def state(self) -> int:
         return address_of(self._link)

@@ -18,8 +18,8 @@ from dreambox.jit.lanes import (
     nearest,
     select,
 )
-from dreambox.vdp.color import ONE, WHOLE
 from dreambox.vdp.constants import Winding
+from dreambox.vdp.memory.surface import TILE_HEIGHT, TILE_WIDTH
 from dreambox.vdp.passes import (
     OFFSET,
     PERSPECTIVE,
@@ -33,8 +33,8 @@ from dreambox.vdp.passes import (
     in_lanes,
     reach_of,
 )
+from dreambox.vdp.pixels.color import ONE, WHOLE
 from dreambox.vdp.state import VertexState
-from dreambox.vdp.surface import TILE_HEIGHT, TILE_WIDTH
 from dreambox.vu.instructions import COL, OCOL, TEX
 from dreambox.vu.interpreter import Row
 

@@ -22,8 +22,8 @@ from dreambox.jit.lanes import (
     select,
     store,
 )
+from dreambox.vdp.geometry.setup import GUARD_BAND, Corners, Setup, component, set_up, value_at
 from dreambox.vdp.passes import TriangleList
-from dreambox.vdp.setup import GUARD_BAND, Corners, Setup, component, set_up, value_at
 from dreambox.vdp.state import VertexState
 from dreambox.vu.instructions import COL
 from dreambox.vu.interpreter import BATCH, Row

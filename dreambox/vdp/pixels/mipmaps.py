@@ -6,10 +6,10 @@ Done one fragment at a time, this long chain of dependent steps takes half of th
 from dreambox.jit import Span, i32, i64, kernel, scratch, stage, u8
 from dreambox.jit.lanes import Floats, Ints, bit_cast, clamp, gather, lane_numbers, maximum, minimum, store
 from dreambox.vdp.constants import TEXTURE_UNITS
+from dreambox.vdp.memory.surface import BLOCK, BLOCKS_ACROSS, BLOCKS_ACROSS_BITS, BLOCKS_DOWN
 from dreambox.vdp.passes import Triangle
-from dreambox.vdp.rasterizer import BLOCK_SHIFT, Fragments
+from dreambox.vdp.pixels.rasterizer import BLOCK_SHIFT, Fragments
 from dreambox.vdp.state import PixelState, image_at
-from dreambox.vdp.surface import BLOCK, BLOCKS_ACROSS, BLOCKS_ACROSS_BITS, BLOCKS_DOWN
 
 ORIGIN, COORDINATES = Triangle.origin.offset, Triangle.coordinates.offset
 MIDDLE = (BLOCK - 1) / 2

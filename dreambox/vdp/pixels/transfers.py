@@ -30,14 +30,10 @@ from dreambox.jit.lanes import (
     store,
     store_triples,
 )
-from dreambox.vdp.color import pack_pair
 from dreambox.vdp.constants import BITS_PER_TEXEL, MAX_SIDE, Filter, TextureFormat, Wrap
-from dreambox.vdp.decoders import decode_blocks, decode_words, decode_yuv
-from dreambox.vdp.image import row_of, wrap_border
-from dreambox.vdp.sampler import sample
-from dreambox.vdp.slots import Slot
-from dreambox.vdp.state import Box, DepthTest, Unit, fails, image_at
-from dreambox.vdp.surface import (
+from dreambox.vdp.memory.decoders import decode_blocks, decode_words, decode_yuv
+from dreambox.vdp.memory.image import row_of, wrap_border
+from dreambox.vdp.memory.surface import (
     BLOCK,
     BLOCKS_ACROSS,
     TILE_HEIGHT,
@@ -49,6 +45,10 @@ from dreambox.vdp.surface import (
     settle_depths,
     settle_pixels,
 )
+from dreambox.vdp.pixels.color import pack_pair
+from dreambox.vdp.pixels.sampler import sample
+from dreambox.vdp.pixels.slots import Slot
+from dreambox.vdp.state import Box, DepthTest, Unit, fails, image_at
 
 PITCH = MAX_SIDE + LANES
 SLOTS = 16

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from dreambox.jit import Span, Struct, copy, f32, i32, i64, kernel
 from dreambox.vdp.constants import MAX_LEVELS
-from dreambox.vdp.surface import Surface
+from dreambox.vdp.memory.surface import Surface
 
 SUBTEXELS = 256
 SLACK = 16  # texels after the last level, so that whole lanes can be loaded there

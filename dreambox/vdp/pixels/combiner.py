@@ -2,10 +2,10 @@
 
 from dreambox.jit import Span, kernel, stage
 from dreambox.jit.lanes import Floats, Ints, Shorts, add_saturated, clamp, nearest
-from dreambox.vdp.color import ONE, Color, each, grey, minus, plus, read_color, times, write_color
 from dreambox.vdp.constants import Combiner
 from dreambox.vdp.passes import OFFSET, TINTED
-from dreambox.vdp.slots import OFFSET_COLOR, TEXEL, VERTEX_COLOR, Slot
+from dreambox.vdp.pixels.color import ONE, Color, each, grey, minus, plus, read_color, times, write_color
+from dreambox.vdp.pixels.slots import OFFSET_COLOR, TEXEL, VERTEX_COLOR, Slot
 from dreambox.vdp.state import PixelState
 
 WHITE = -1

@@ -4,8 +4,8 @@ from typing import Annotated
 
 from dreambox.jit import Address, Span, Struct, i64, kernel, u8, u32
 from dreambox.jit.atomics import Counter
+from dreambox.vdp.front.stream import Stream
 from dreambox.vdp.state import PixelState, VertexState
-from dreambox.vdp.stream import Stream
 from dreambox.vu.instructions import MAX_WORDS
 from dreambox.vu.planner import Plan
 

@@ -21,9 +21,7 @@ from dreambox.jit.lanes import (
     select,
     store,
 )
-from dreambox.vdp.passes import SCISSORED, Triangle
-from dreambox.vdp.state import PixelState, fails
-from dreambox.vdp.surface import (
+from dreambox.vdp.memory.surface import (
     BLOCK,
     BLOCKS,
     BLOCKS_ACROSS,
@@ -34,6 +32,8 @@ from dreambox.vdp.surface import (
     lane_y,
     settle_depths,
 )
+from dreambox.vdp.passes import SCISSORED, Triangle
+from dreambox.vdp.state import PixelState, fails
 
 MAX_FRAGMENTS = 4096
 REGION = 4 * BLOCK  # a tile is at most 4x4 regions, as a region is 4x4 blocks, and a block 4x4 pixels

@@ -2,10 +2,10 @@
 
 from dreambox.jit import Span, Struct, address_of, entry, i32, kernel, prefetch, span_at
 from dreambox.jit.lanes import LANES, Ints, lane_numbers, load, minimum, select
-from dreambox.vdp.clipper import Clipper, classify, clip_and_set_up, out_of_sight, set_guard_band
 from dreambox.vdp.constants import Topology
+from dreambox.vdp.geometry.clipper import Clipper, classify, clip_and_set_up, out_of_sight, set_guard_band
+from dreambox.vdp.geometry.setup import Corners, Setup, set_up
 from dreambox.vdp.passes import NOWHERE, TRIANGLE_SIZE, Chunk, Meter, Pass, Run, TriangleList, charge
-from dreambox.vdp.setup import Corners, Setup, set_up
 from dreambox.vdp.state import VertexState
 from dreambox.vu.interpreter import Batch, load_constants, run_batch
 from dreambox.vu.planner import Plan

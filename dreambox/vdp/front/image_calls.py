@@ -4,14 +4,14 @@ import ctypes
 
 from dreambox.jit import Span, address_of, copy, i32, kernel, reinterpret, stage, u8
 from dreambox.jit.lanes import float_bits
-from dreambox.vdp.commands import Fault
 from dreambox.vdp.constants import BITS_PER_TEXEL, Compare, TextureFormat
-from dreambox.vdp.image import Image
-from dreambox.vdp.registers import Registers, blame
+from dreambox.vdp.front.commands import Fault
+from dreambox.vdp.front.registers import Registers, blame
+from dreambox.vdp.front.stream import Stream, close_pass, drain, make_room, publish, take_bytes, take_data
+from dreambox.vdp.memory.image import Image
+from dreambox.vdp.memory.surface import COLOR, TILE_HEIGHT
+from dreambox.vdp.pixels.transfers import OVERREAD, Transfer
 from dreambox.vdp.state import cut_box, image_at, set_depth_test
-from dreambox.vdp.stream import Stream, close_pass, drain, make_room, publish, take_bytes, take_data
-from dreambox.vdp.surface import COLOR, TILE_HEIGHT
-from dreambox.vdp.transfers import OVERREAD, Transfer
 
 TRANSFER_SIZE = ctypes.sizeof(Transfer)
 INFINITY_BITS, TWO_BITS = 0x7F800000, 0x40000000

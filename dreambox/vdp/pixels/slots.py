@@ -9,8 +9,8 @@ from typing import Annotated
 from dreambox.jit import Span, Struct, i32, i64, kernel
 from dreambox.jit.lanes import LANES, Floats, Ints, Shorts
 from dreambox.vdp.constants import TEXTURE_UNITS
-from dreambox.vdp.rasterizer import ALL_PIXELS, block_of
-from dreambox.vdp.surface import BLOCKS
+from dreambox.vdp.memory.surface import BLOCKS
+from dreambox.vdp.pixels.rasterizer import ALL_PIXELS, block_of
 
 SLOTS = 40
 # Where each colour starts among a slot's channels. A unit's is 4 * its number.

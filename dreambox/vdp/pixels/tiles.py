@@ -23,11 +23,8 @@ from dreambox.jit import (
     u8,
 )
 from dreambox.jit.lanes import LANES, Ints, bits, load, lowest_bit
-from dreambox.vdp.blender import blend
-from dreambox.vdp.combiner import combine
 from dreambox.vdp.constants import TEXTURE_UNITS
-from dreambox.vdp.interpolator import interpolate
-from dreambox.vdp.mipmaps import choose_levels
+from dreambox.vdp.memory.surface import BLOCKS, TILE_HEIGHT, TILE_WIDTH, Tile, settle_pixels
 from dreambox.vdp.passes import (
     CHUNK_TRIANGLES,
     FLAGS,
@@ -42,11 +39,21 @@ from dreambox.vdp.passes import (
     charge,
     reach_of,
 )
-from dreambox.vdp.rasterizer import MAX_FRAGMENTS, TRIANGLE_SHIFT, Fragments, drop_hidden, move_to, rasterize
-from dreambox.vdp.sampler import sample
-from dreambox.vdp.slots import SLOTS, Slot, Slots, claim_slot, open_slot, release_slots
+from dreambox.vdp.pixels.blender import blend
+from dreambox.vdp.pixels.combiner import combine
+from dreambox.vdp.pixels.interpolator import interpolate
+from dreambox.vdp.pixels.mipmaps import choose_levels
+from dreambox.vdp.pixels.rasterizer import (
+    MAX_FRAGMENTS,
+    TRIANGLE_SHIFT,
+    Fragments,
+    drop_hidden,
+    move_to,
+    rasterize,
+)
+from dreambox.vdp.pixels.sampler import sample
+from dreambox.vdp.pixels.slots import SLOTS, Slot, Slots, claim_slot, open_slot, release_slots
 from dreambox.vdp.state import PIXEL_STATE_SIZE, PixelState, image_at
-from dreambox.vdp.surface import BLOCKS, TILE_HEIGHT, TILE_WIDTH, Tile, settle_pixels
 
 SHARED_KEY = ~FLAGS | TINTED | OFFSET  # what the slots of one list have in common
 LOOKAHEAD = 32  # triangles

@@ -21,8 +21,6 @@ from dreambox.jit import (
     u32,
 )
 from dreambox.jit.jobs import Queue, Thread
-from dreambox.vdp import images
-from dreambox.vdp.commands import Call, Command, Fault
 from dreambox.vdp.constants import (
     TEXTURE_UNITS,
     Combiner,
@@ -35,12 +33,14 @@ from dreambox.vdp.constants import (
     Winding,
     Wrap,
 )
-from dreambox.vdp.draws import submit, submit_wide
+from dreambox.vdp.front import image_calls
+from dreambox.vdp.front.commands import Call, Command, Fault
+from dreambox.vdp.front.draws import submit, submit_wide
+from dreambox.vdp.front.registers import Registers, blame
+from dreambox.vdp.front.stream import close_pass, drain, swap_arenas
+from dreambox.vdp.memory.surface import COLOR, DEPTH
 from dreambox.vdp.passes import MAX_SCREENS, OVERWORKED
-from dreambox.vdp.registers import Registers, blame
 from dreambox.vdp.state import image_at
-from dreambox.vdp.stream import close_pass, drain, swap_arenas
-from dreambox.vdp.surface import COLOR, DEPTH
 from dreambox.vu.instructions import CONSTANT_SLOTS, INPUT_SLOTS, MAX_WORDS, VertexFormat
 from dreambox.vu.planner import make_plan
 
@@ -174,13 +174,13 @@ def use_texture(registers: Registers, call: int, a: Span[i32], data: Span[u8]) -
     if call == Call.COPY_FB_TO_TEXTURE:
         if image.format != TextureFormat.RGBA8888:
             return blame(registers, Fault.NOT_RGBA8888, a[0])
-        return images.copy_target(registers, image, a[1:5], a[5:9])
+        return image_calls.copy_target(registers, image, a[1:5], a[5:9])
     planar = call == Call.SET_TEXTURE_DATA_YUV
     if planar != (image.format == TextureFormat.YUV420):
         return blame(registers, Fault.NOT_YUV if planar else Fault.IS_YUV, a[0])
     if planar:
-        return images.upload(registers, image, 0, a[:0], data)
-    return images.upload(registers, image, a[1], a[3 : 7 if a[2] else 3], data)
+        return image_calls.upload(registers, image, 0, a[:0], data)
+    return image_calls.upload(registers, image, a[1], a[3 : 7 if a[2] else 3], data)
 
 
 @kernel
@@ -206,11 +206,11 @@ def dispatch(registers: Registers, call: int, a: Span[i32], data: Span[u8]) -> i
     if call == Call.SUBMIT_DEPTH_QUERY:
         if not is_compare(a[1]):
             return blame(registers, Fault.COMPARE, a[1])
-        return images.query_depths(registers, a[0], a[1], a[2:6])
+        return image_calls.query_depths(registers, a[0], a[1], a[2:6])
     if call == Call.CLEAR_COLOR:
-        images.clear(registers, COLOR, a[0])
+        image_calls.clear(registers, COLOR, a[0])
     else:
-        images.clear(registers, DEPTH, images.clamped_depth(a[0]))
+        image_calls.clear(registers, DEPTH, image_calls.clamped_depth(a[0]))
     return Fault.NONE
 
 
@@ -247,7 +247,7 @@ def end_frame(registers: Registers) -> int:
 def finish(registers: Registers, image: int) -> int:
     """Waits for every job. With an image, its texels then show its surface. Returns a Fault."""
     if image:
-        images.freshen_texels(registers.stream, image_at(image))
+        image_calls.freshen_texels(registers.stream, image_at(image))
     drain(registers.stream)
     return overwork(registers)
 

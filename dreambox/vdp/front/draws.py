@@ -20,7 +20,6 @@ from dreambox.jit import (
     u8,
 )
 from dreambox.jit.lanes import LANES, Floats, Ints, clamp, load, lowest_bit, store
-from dreambox.vdp.commands import Fault
 from dreambox.vdp.constants import (
     PACKED_SIZE,
     TEXTURE_UNITS,
@@ -31,9 +30,11 @@ from dreambox.vdp.constants import (
     Factor,
     Topology,
 )
-from dreambox.vdp.images import freshen_surface, freshen_texels
+from dreambox.vdp.front.commands import Fault
+from dreambox.vdp.front.image_calls import freshen_surface, freshen_texels
+from dreambox.vdp.front.registers import Registers, blame
+from dreambox.vdp.front.stream import MAX_DATA, Stream, arena_of, make_room, open_chunk, take_bytes, take_data
 from dreambox.vdp.passes import CHUNK_PRIMITIVES, Chunk, Run
-from dreambox.vdp.registers import Registers, blame
 from dreambox.vdp.state import (
     PIXEL_STATE_SIZE,
     VERTEX_STATE_SIZE,
@@ -42,7 +43,6 @@ from dreambox.vdp.state import (
     image_at,
     set_depth_test,
 )
-from dreambox.vdp.stream import MAX_DATA, Stream, arena_of, make_room, open_chunk, take_bytes, take_data
 from dreambox.vu.instructions import VertexFormat
 from dreambox.vu.interpreter import PADDING
 from dreambox.vu.planner import Plan, Step

@@ -6,10 +6,10 @@ import heapq
 import numpy as np
 
 from dreambox.jit import address_of, allocate, i64, span_of
-from dreambox.vdp.commands import VdpError
 from dreambox.vdp.constants import BITS_PER_TEXEL, MAX_HANDLES, MAX_SIDE, TEXTURE_MEMORY, TextureFormat
-from dreambox.vdp.image import SLACK, SUBTEXELS, Image
-from dreambox.vdp.surface import TILE_HEIGHT, TILE_WIDTH, Tile
+from dreambox.vdp.front.commands import VdpError
+from dreambox.vdp.memory.image import SLACK, SUBTEXELS, Image
+from dreambox.vdp.memory.surface import TILE_HEIGHT, TILE_WIDTH, Tile
 
 # Decoded, 8 MiB of DXT1 takes 64 MiB. Only thousands of slivers, which the console counts as free, take more.
 MAX_HOST_BYTES = 192 << 20

@@ -2,7 +2,9 @@
 
 from dreambox.jit import Span, kernel
 from dreambox.jit.lanes import Shorts, maximum, minimum, multiply_fraction, select
-from dreambox.vdp.color import (
+from dreambox.vdp.constants import Equation, Factor
+from dreambox.vdp.memory.surface import Tile, lanes_of
+from dreambox.vdp.pixels.color import (
     ONE,
     WHOLE,
     Color,
@@ -15,10 +17,8 @@ from dreambox.vdp.color import (
     read_color,
     unpack,
 )
-from dreambox.vdp.constants import Equation, Factor
-from dreambox.vdp.slots import Slot
+from dreambox.vdp.pixels.slots import Slot
 from dreambox.vdp.state import PixelState
-from dreambox.vdp.surface import Tile, lanes_of
 
 TRANSLUCENT = int(Equation.ADD), int(Factor.SRC_ALPHA), int(Factor.ONE_MINUS_SRC_ALPHA)
 GLOWING = int(Equation.ADD), int(Factor.SRC_ALPHA), int(Factor.ONE)

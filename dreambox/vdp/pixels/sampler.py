@@ -14,10 +14,10 @@ from dreambox.jit.lanes import (
     nearest,
     shift_unsigned,
 )
-from dreambox.vdp.color import unpack, write_color
 from dreambox.vdp.constants import Filter, Wrap
-from dreambox.vdp.image import SUBTEXELS
-from dreambox.vdp.slots import Slot
+from dreambox.vdp.memory.image import SUBTEXELS
+from dreambox.vdp.pixels.color import unpack, write_color
+from dreambox.vdp.pixels.slots import Slot
 from dreambox.vdp.state import Unit, image_at
 
 

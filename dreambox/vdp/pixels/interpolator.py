@@ -11,13 +11,13 @@ from dreambox.jit.lanes import (
     merge,
     multiply_fraction,
 )
-from dreambox.vdp.color import ONE, WHOLE
 from dreambox.vdp.constants import TEXTURE_UNITS
+from dreambox.vdp.memory.surface import BLOCKS_ACROSS, lane_x, lane_y, lanes_of, wide_lanes_of
 from dreambox.vdp.passes import OFFSET, PERSPECTIVE, SMOOTH, TINTED, Triangle
-from dreambox.vdp.rasterizer import Fragments, block_of
-from dreambox.vdp.slots import OFFSET_COLOR, VERTEX_COLOR, Slot
+from dreambox.vdp.pixels.color import ONE, WHOLE
+from dreambox.vdp.pixels.rasterizer import Fragments, block_of
+from dreambox.vdp.pixels.slots import OFFSET_COLOR, VERTEX_COLOR, Slot
 from dreambox.vdp.state import PixelState
-from dreambox.vdp.surface import BLOCKS_ACROSS, lane_x, lane_y, lanes_of, wide_lanes_of
 
 
 @kernel

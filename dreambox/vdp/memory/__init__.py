@@ -1,0 +1,1 @@
+"""What the stages draw from and on: textures, and the surfaces of the screen and render textures."""
