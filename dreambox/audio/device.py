@@ -12,14 +12,14 @@ from dreambox.audio import mixer
 from dreambox.audio.arithmetic import clamp
 from dreambox.audio.errors import AudioError
 from dreambox.audio.events import MAX_EVENTS, Event
-from dreambox.audio.midi_file import read_song
 from dreambox.audio.mixer import FAULT_MESSAGES, MAX_VALUE, Fault, Mixer
 from dreambox.audio.reverb import make_delay_lines
 from dreambox.audio.riff import Bytes
 from dreambox.audio.samples import Pcm, Sample, SampleFormat, SampleMemory, as_integers
-from dreambox.audio.sequencer import Sequencer
-from dreambox.audio.soundfont import SoundFont
-from dreambox.audio.synthesizer import Synthesizer
+from dreambox.audio.synth.midi_file import read_song
+from dreambox.audio.synth.sequencer import Sequencer
+from dreambox.audio.synth.soundfont import SoundFont
+from dreambox.audio.synth.synthesizer import Synthesizer
 from dreambox.audio.voices import DEFAULT_RATE, DEFAULTS, VOICE_COUNT, Param
 from dreambox.audio.wav import read_wav
 from dreambox.jit import allocate, span_of

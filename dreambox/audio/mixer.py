@@ -6,9 +6,9 @@ from typing import Annotated
 from dreambox.audio.adpcm import HEADER_SIZE, decode_block
 from dreambox.audio.arithmetic import clamp
 from dreambox.audio.events import MAX_EVENTS, EventQueue, drop_first, push
-from dreambox.audio.notes import NOTE_COUNT, Note, mix_note
 from dreambox.audio.playback import FRAME_SAMPLES, SAMPLE_RATE
 from dreambox.audio.reverb import Reverb, add_reverb
+from dreambox.audio.synth.notes import NOTE_COUNT, Note, mix_note
 from dreambox.audio.voices import VOICE_COUNT, Param, VoiceState, mix_voice, set_param
 from dreambox.jit import Span, Struct, entry, f64, fill, i16, i32, kernel, stage, u8
 

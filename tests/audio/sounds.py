@@ -5,7 +5,7 @@ import struct
 import numpy as np
 
 from dreambox.audio import SAMPLE_RATE
-from dreambox.audio.generators import Generator
+from dreambox.audio.synth.generators import Generator
 
 # The font's samples: each is 4,800 long at 48 kHz, has key 69 as its root, and loops over its second half.
 SINE, LEVEL = 0, 1  # 440 Hz; a constant

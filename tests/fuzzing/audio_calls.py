@@ -5,8 +5,8 @@ import math
 from audio.sounds import build_file, build_font, build_track, zone
 
 from dreambox.audio import Audio, AudioError
-from dreambox.audio.generators import GENERATOR_COUNT, Generator
 from dreambox.audio.mixer import queue
+from dreambox.audio.synth.generators import GENERATOR_COUNT, Generator
 from dreambox.audio.voices import Param
 
 WILD = [0, -1, 1, 2, 31, 32, 2**31 - 1, -(2**31), 1e-45, 5e-324, 3e38, -3e38, 1e308, math.inf, math.nan]

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from dreambox.audio import SAMPLE_RATE, Audio
-from dreambox.audio.notes import NOTE_COUNT
+from dreambox.audio.synth.notes import NOTE_COUNT
 
 FRAMES = 600
 

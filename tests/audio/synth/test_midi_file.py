@@ -6,7 +6,7 @@ import pytest
 from audio.sounds import build_file, build_song, build_track
 
 from dreambox.audio import SAMPLE_RATE, AudioError
-from dreambox.audio.midi_file import MAX_FILE_SIZE, read_song
+from dreambox.audio.synth.midi_file import MAX_FILE_SIZE, read_song
 
 NOTE = (0x90, 60, 100)
 

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dreambox.audio.errors import AudioError
-from dreambox.audio.generators import GENERATOR_COUNT, Generator
-from dreambox.audio.modulators import Route
 from dreambox.audio.riff import Bytes, read_chunks
+from dreambox.audio.synth.generators import GENERATOR_COUNT, Generator
+from dreambox.audio.synth.modulators import Route
 
 MAX_FILE_SIZE = 256 << 20
 MAX_RECORDS = 65_536  # in each table, which 16-bit numbers index

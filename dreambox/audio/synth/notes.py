@@ -7,7 +7,8 @@ mixed. So a MIDI message only has to store a number, and can stay in Python.
 from typing import Annotated
 
 from dreambox.audio.arithmetic import clamp, ratio, sine, triangle
-from dreambox.audio.generators import (
+from dreambox.audio.playback import DENORMAL_GUARD, SAMPLE_RATE, Cursor, add_panned, resample
+from dreambox.audio.synth.generators import (
     GENERATOR_COUNT,
     HIGHEST_CUTOFF,
     SHORTEST_TIME,
@@ -15,8 +16,7 @@ from dreambox.audio.generators import (
     Generator,
     LoopMode,
 )
-from dreambox.audio.modulators import CONVEX, Control, Modulator, along_curve, modulate
-from dreambox.audio.playback import DENORMAL_GUARD, SAMPLE_RATE, Cursor, add_panned, resample
+from dreambox.audio.synth.modulators import CONVEX, Control, Modulator, along_curve, modulate
 from dreambox.jit import Span, Struct, copy, f64, kernel, scratch, stage
 
 NOTE_COUNT = 24

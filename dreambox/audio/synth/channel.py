@@ -3,8 +3,8 @@
 import ctypes
 import enum
 
-from dreambox.audio.modulators import CONTROL_COUNT, Control
-from dreambox.audio.soundfont import DRUM_BANK, SoundFont
+from dreambox.audio.synth.modulators import CONTROL_COUNT, Control
+from dreambox.audio.synth.soundfont import DRUM_BANK, SoundFont
 from dreambox.jit import span_of
 
 DRUM_CHANNEL = 9

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from itertools import count
 
-from dreambox.audio.midi_file import Message, Song, Status
 from dreambox.audio.playback import FRAME_SAMPLES
-from dreambox.audio.synthesizer import Synthesizer
+from dreambox.audio.synth.midi_file import Message, Song, Status
+from dreambox.audio.synth.synthesizer import Synthesizer
 
 # What one frame may spend on messages. Those left over play late, so that no song can stall the console.
 FRAME_BUDGET = 1024

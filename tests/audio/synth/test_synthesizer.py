@@ -17,9 +17,9 @@ from audio.sounds import (
 from pytest import approx
 
 from dreambox.audio import Audio, AudioError
-from dreambox.audio.generators import EnvelopePart, Generator
-from dreambox.audio.modulators import ABSOLUTE, BIPOLAR, CONCAVE, CONVEX, REVERSED, Control
-from dreambox.audio.sequencer import FRAME_BUDGET
+from dreambox.audio.synth.generators import EnvelopePart, Generator
+from dreambox.audio.synth.modulators import ABSOLUTE, BIPOLAR, CONCAVE, CONVEX, REVERSED, Control
+from dreambox.audio.synth.sequencer import FRAME_BUDGET
 
 FULL = PEAK * 0.5 * math.sqrt(0.5)  # one note at full level, in each ear
 LOUD = [(0, 0xB0 + channel, 7, 127) for channel in range(16)]

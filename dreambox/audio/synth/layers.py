@@ -3,7 +3,8 @@
 import ctypes
 from collections import Counter
 
-from dreambox.audio.generators import (
+from dreambox.audio.playback import SAMPLE_RATE
+from dreambox.audio.synth.generators import (
     DEFAULTS,
     ENVELOPES,
     GENERATOR_COUNT,
@@ -11,10 +12,9 @@ from dreambox.audio.generators import (
     EnvelopePart,
     Generator,
 )
-from dreambox.audio.modulators import DEFAULT_MODULATORS, Modulator, curve_table
-from dreambox.audio.notes import HELD, Note
-from dreambox.audio.playback import SAMPLE_RATE
-from dreambox.audio.soundfont import IN_ROM, SoundFont, Zone
+from dreambox.audio.synth.modulators import DEFAULT_MODULATORS, Modulator, curve_table
+from dreambox.audio.synth.notes import HELD, Note
+from dreambox.audio.synth.soundfont import IN_ROM, SoundFont, Zone
 from dreambox.jit import address_of, span_of
 
 MIDDLE_C = 60

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 from functools import lru_cache, partial
 from itertools import islice
 
-from dreambox.audio.channel import Channel, Controller
-from dreambox.audio.generators import SHORTEST_TIME, EnvelopePart, Generator
-from dreambox.audio.layers import Layer
-from dreambox.audio.midi_file import Status
 from dreambox.audio.mixer import Mixer, mix_notes
-from dreambox.audio.modulators import Control
-from dreambox.audio.notes import HELD, NOTE_COUNT, Note
 from dreambox.audio.playback import SAMPLE_RATE
-from dreambox.audio.soundfont import SoundFont
+from dreambox.audio.synth.channel import Channel, Controller
+from dreambox.audio.synth.generators import SHORTEST_TIME, EnvelopePart, Generator
+from dreambox.audio.synth.layers import Layer
+from dreambox.audio.synth.midi_file import Status
+from dreambox.audio.synth.modulators import Control
+from dreambox.audio.synth.notes import HELD, NOTE_COUNT, Note
+from dreambox.audio.synth.soundfont import SoundFont
 
 SHORTEST_NOTE = SAMPLE_RATE // 100  # drums are often written with no length at all
 

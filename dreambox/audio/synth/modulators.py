@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dreambox.audio.generators import GENERATOR_COUNT, Generator
+from dreambox.audio.synth.generators import GENERATOR_COUNT, Generator
 from dreambox.jit import Span, Struct, f64, kernel, stage, u16
 
 CONTROL_COUNT = 256
