@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 import wasmtime
 
 from dreambox.carts.errors import CartError
-from dreambox.carts.wasm.imports import Declaration
+from dreambox.carts.wasm.declarations import Declaration
 from dreambox.carts.wasm.memory import MAX_PAGES
 from dreambox.carts.wasm.unchecked import type_name
 from dreambox.terminal import one_line

@@ -2,18 +2,19 @@
 
 import wasmtime
 
-from dreambox.carts.wasm import fast_paths, linking
-from dreambox.carts.wasm.audio_imports import AudioImports
-from dreambox.carts.wasm.bios_imports import BiosImports
+from dreambox.carts.wasm import linking
 from dreambox.carts.wasm.compiling import compile_module
+from dreambox.carts.wasm.declarations import Imports
 from dreambox.carts.wasm.engine import new_engine
-from dreambox.carts.wasm.file_imports import FileImports
-from dreambox.carts.wasm.imports import Imports
-from dreambox.carts.wasm.matrix_imports import MatrixImports
-from dreambox.carts.wasm.pad_imports import PadImports
+from dreambox.carts.wasm.imports.audio import AudioImports
+from dreambox.carts.wasm.imports.bios import BiosImports
+from dreambox.carts.wasm.imports.files import FileImports
+from dreambox.carts.wasm.imports.matrix import MatrixImports
+from dreambox.carts.wasm.imports.pads import PadImports
+from dreambox.carts.wasm.imports.system import SystemImports
+from dreambox.carts.wasm.imports.vdp import VdpImports
+from dreambox.carts.wasm.native import devices
 from dreambox.carts.wasm.program import Program
-from dreambox.carts.wasm.system_imports import SystemImports
-from dreambox.carts.wasm.vdp_imports import VdpImports
 from dreambox.carts.wasm.watchdog import Watchdog
 from dreambox.machine import Machine
 
@@ -27,7 +28,7 @@ DEVICES: list[type[Imports]] = [
     BiosImports,
 ]
 DECLARATIONS = {each.name: each for device in DEVICES for each in device.declarations()}
-ENTRIES = (fast_paths.in_python, *(each.entry for each in DECLARATIONS.values() if each.entry))
+ENTRIES = (devices.in_python, *(each.entry for each in DECLARATIONS.values() if each.entry))
 
 
 class WasmRunner:

@@ -12,7 +12,7 @@ import wasmtime
 from wasmtime import _bindings as c_api
 from wasmtime._ffi import dll
 
-from dreambox.carts.wasm.calls import Call, Host, Value
+from dreambox.carts.wasm.native.calls import Call, Host, Value
 
 _NO_FINALIZER = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(0)
 

@@ -2,9 +2,9 @@
 
 from functools import cached_property
 
-from dreambox.carts.wasm import vdp_fast_paths as fast
-from dreambox.carts.wasm.imports import Ignored, Imports, imported, native
+from dreambox.carts.wasm.declarations import Ignored, Imports, imported, native
 from dreambox.carts.wasm.memory import Pointer
+from dreambox.carts.wasm.native import vdp as fast
 from dreambox.errors import DreamboxError
 from dreambox.jit import address_of, f32
 from dreambox.vdp import AllocationError, Texture, TextureFormat

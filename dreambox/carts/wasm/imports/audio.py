@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator
 from dreambox.audio import AudioError, Sample, mixer
 from dreambox.audio.mixer import FAULT_MESSAGES, Fault
 from dreambox.audio.voices import VOICE_COUNT, Param
-from dreambox.carts.wasm import fast_paths
-from dreambox.carts.wasm.imports import Ignored, Imports, imported, native
+from dreambox.carts.wasm.declarations import Ignored, Imports, imported, native
 from dreambox.carts.wasm.memory import Pointer
+from dreambox.carts.wasm.native import devices
 from dreambox.jit import address_of, f32, f64
 
 NO_SAMPLE = -1
@@ -55,29 +55,29 @@ class AudioImports(Imports):
     def audio_getUsage(self) -> int:
         return self.machine.audio.get_usage()
 
-    @native(fast_paths.audio_time)
+    @native(devices.audio_time)
     def audio_getTime(self) -> f64:
         return self.machine.audio.get_time()
 
-    @native(fast_paths.is_playing)
+    @native(devices.is_playing)
     def audio_getVoiceState(self, voice: int) -> bool:
         if not 0 <= voice < VOICE_COUNT:
             raise Ignored(f"voice {voice}: {FAULT_MESSAGES[Fault.VOICE]}")
         return self.machine.audio.voices[voice].playing
 
-    @native(fast_paths.queue_integer)
+    @native(devices.queue_integer)
     def audio_queueSetParam_i(self, voice: int, param: int, value: int, time: f64) -> None:
         self._queue(voice, param, value, time)
 
-    @native(fast_paths.queue_float)
+    @native(devices.queue_float)
     def audio_queueSetParam_f(self, voice: int, param: int, value: f32, time: f64) -> None:
         self._queue(voice, param, value, time)
 
-    @native(fast_paths.queue_start_or_stop, Param.START)
+    @native(devices.queue_start_or_stop, Param.START)
     def audio_queueStartVoice(self, voice: int, time: f64) -> None:
         self._queue(voice, Param.START, 0, time)
 
-    @native(fast_paths.queue_start_or_stop, Param.STOP)
+    @native(devices.queue_start_or_stop, Param.STOP)
     def audio_queueStopVoice(self, voice: int, time: f64) -> None:
         self._queue(voice, Param.STOP, 0, time)
 

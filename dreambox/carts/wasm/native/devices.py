@@ -2,8 +2,18 @@
 
 from dreambox.audio.mixer import Mixer, queue_event, seconds_mixed
 from dreambox.audio.voices import VOICE_COUNT
-from dreambox.carts.wasm.calls import DONE, Call, Value, ask_python, bytes_at, double, holds, pointer, single
-from dreambox.carts.wasm.open_files import HANDLES, OpenFile, OpenFiles
+from dreambox.carts.wasm.native.calls import (
+    DONE,
+    Call,
+    Value,
+    ask_python,
+    bytes_at,
+    double,
+    holds,
+    pointer,
+    single,
+)
+from dreambox.carts.wasm.native.open_files import HANDLES, OpenFile, OpenFiles
 from dreambox.jit import Span, copy, entry, f32, f64, fill, kernel, reinterpret, scratch, span_at
 
 VECTOR, MATRIX = 16, 64  # bytes

@@ -1,6 +1,6 @@
 """The native `vdp_*` imports. Each checks its addresses and hands the front end a command."""
 
-from dreambox.carts.wasm.calls import DONE, Call, Value, ask_python, bytes_at, holds, host_of, pointer
+from dreambox.carts.wasm.native.calls import DONE, Call, Value, ask_python, bytes_at, holds, host_of, pointer
 from dreambox.jit import (
     Address,
     Span,

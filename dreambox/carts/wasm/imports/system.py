@@ -1,6 +1,6 @@
 """The calls that belong to no device: the log, the program's own life, and the launcher's."""
 
-from dreambox.carts.wasm.imports import Imports, imported
+from dreambox.carts.wasm.declarations import Imports, imported
 from dreambox.carts.wasm.memory import Pointer
 from dreambox.errors import DreamboxError
 from dreambox.log import LONGEST_LINE

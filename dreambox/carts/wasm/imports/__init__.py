@@ -1,0 +1,1 @@
+"""The console's imports, a class for each device."""

@@ -1,0 +1,1 @@
+"""Fast paths for the frequent imports, which wasmtime calls without entering Python."""
