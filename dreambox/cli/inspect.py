@@ -21,7 +21,7 @@ from dreambox.debug.page import write_page
 from dreambox.debug.player import DRAWS, Player
 from dreambox.debug.vu_trace import describe_vertex
 from dreambox.errors import DreamboxError
-from dreambox.frontends.pictures import capture_path, check_outputs
+from dreambox.frontends.recording.pictures import capture_path, check_outputs
 from dreambox.game import DEFAULT_DIFFICULTY
 from dreambox.replay import Replay
 from dreambox.terminal import one_line

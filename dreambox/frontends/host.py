@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING
 from dreambox import jit
 from dreambox.carts.bundled import bundled_carts
 from dreambox.carts.packing import is_packed
-from dreambox.frontends.main_loop import FAILED, MainLoop
-from dreambox.frontends.pictures import Picture, check_outputs, save_png
+from dreambox.frontends.loop.main_loop import FAILED, MainLoop
+from dreambox.frontends.recording.pictures import Picture, check_outputs, save_png
 from dreambox.game import Outcome
 from dreambox.quilt import packets
 from dreambox.quilt.arguments import PROBE, Launch
@@ -21,7 +21,7 @@ from dreambox.settings import Settings, settings_path
 from dreambox.terminal import one_line
 
 if TYPE_CHECKING:
-    from dreambox.frontends.viewer import Viewer
+    from dreambox.frontends.display.viewer import Viewer
 
 _DATA_SUFFIXES = (".dbx", ".zip", ".wasm", ".iso")
 
@@ -100,7 +100,8 @@ class _Launcher:
         self._options = options
         self._viewer: Viewer | None = None
         if not options.headless:
-            from dreambox.frontends import viewer, window
+            from dreambox.frontends.display import viewer
+            from dreambox.frontends.sdl import window
 
             if window.start_display(required=not options.frames):
                 settings = Settings.load(settings_path())

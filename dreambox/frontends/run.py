@@ -17,15 +17,16 @@ from dreambox.carts.manifest import MANIFEST
 from dreambox.clock import Clock
 from dreambox.console import Console, kernel_entries
 from dreambox.errors import DreamboxError
-from dreambox.frontends import last_resort, recordings
-from dreambox.frontends.main_loop import FAILED, MainLoop
+from dreambox.frontends.loop import last_resort
+from dreambox.frontends.loop.main_loop import FAILED, MainLoop
+from dreambox.frontends.loop.pacer import PERIOD, Pacer
+from dreambox.frontends.loop.session import Session
+from dreambox.frontends.loop.stats import Stats
+from dreambox.frontends.loop.watch import Watcher
 from dreambox.frontends.options import RunOptions
-from dreambox.frontends.pacer import PERIOD, Pacer
-from dreambox.frontends.pictures import check_outputs, save_png
-from dreambox.frontends.recordings import Recording
-from dreambox.frontends.session import Session
-from dreambox.frontends.stats import Stats
-from dreambox.frontends.watch import Watcher
+from dreambox.frontends.recording import recordings
+from dreambox.frontends.recording.pictures import check_outputs, save_png
+from dreambox.frontends.recording.recordings import Recording
 from dreambox.game import DEFAULT_DIFFICULTY, DEFAULT_SIZE, Outcome
 from dreambox.input.controls import Controls, Event, KeyEvent
 from dreambox.quilt import packets
@@ -36,7 +37,7 @@ from dreambox.storage import default_card_folder
 from dreambox.terminal import printable
 
 if TYPE_CHECKING:
-    from dreambox.frontends.desk import Desk
+    from dreambox.frontends.display.peripherals import Desk
 
 # Frames take uneven times to make. Held until this long after they start, they leave evenly.
 SEND_DELAY = PERIOD * 0.85
@@ -88,7 +89,7 @@ class Player:
 
         has_window = False
         if not options.headless and not launcher:
-            from dreambox.frontends.window import start_display  # headless runs do without SDL
+            from dreambox.frontends.sdl.window import start_display  # headless runs do without SDL
 
             has_window = start_display(required=not (options.frames or self._scripted_end()))
         self._options = options = replace(options, headless=options.headless or not (has_window or launcher))
@@ -111,10 +112,10 @@ class Player:
             stack.enter_context(last_resort.last_resort())
         self._desk: Desk | None = None
         if not options.headless:
-            from dreambox.frontends import desk
+            from dreambox.frontends.display import peripherals
 
             size = (options.launch.size if options.launch else DEFAULT_SIZE) if has_window else None
-            self._desk = desk.Desk(self.loop, self._settings, self._controls, size, stack)
+            self._desk = peripherals.Desk(self.loop, self._settings, self._controls, size, stack)
         if launcher:
             launcher.listen(self._hear_launcher)
 
@@ -246,9 +247,9 @@ class Player:
 
     def _linger_on_crash(self, session: Session, desk: "Desk") -> None:
         """The terminal hears at once. The window stays until it is closed, unless a launcher is waiting."""
-        if desk.viewer and not self.loop.is_leaving:
+        if peripherals.viewer and not self.loop.is_leaving:
             print(f"dreambox: {session.error}", file=sys.stderr)
-            desk.show_crash(session, "Close the window to leave.")
+            peripherals.show_crash(session, "Close the window to leave.")
             until = time.monotonic() + LAUNCHER_CRASH_SECONDS
             self.loop.run_until(lambda: self._options.launch and time.monotonic() > until)
             sys.exit(FAILED)

@@ -11,7 +11,7 @@ from PIL import Image
 
 from dreambox.console import Console
 from dreambox.errors import DreamboxError
-from dreambox.frontends.pictures import Picture, save_png
+from dreambox.frontends.recording.pictures import Picture, save_png
 
 UPDATE_HINT = "If the actual picture is right, store it with `pytest --update-pictures`."
 MARK = (255, 0, 255)

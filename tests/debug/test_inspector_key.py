@@ -1,7 +1,13 @@
 from pathlib import Path
 
 from frontends.commands import COUNTER, write_cart
-from frontends.test_desk import corner, dummy_drivers, key, play, until  # noqa: F401
+from frontends.display.test_peripherals import (
+    corner,  # noqa: F401
+    dummy_drivers,  # noqa: F401
+    key,  # noqa: F401
+    play,  # noqa: F401
+    until,  # noqa: F401
+)
 
 from dreambox.debug.frame import read_frame
 from dreambox.debug.history import pixel_histories

@@ -12,7 +12,7 @@ from frontends.commands import COUNTER, invoke, posix_only, started, wait_for, w
 from PIL import Image
 
 from dreambox import Console
-from dreambox.frontends.watch import Watcher
+from dreambox.frontends.loop.watch import Watcher
 
 TONE = """
     import numpy
@@ -158,7 +158,7 @@ def test_watching_restarts_on_a_save_and_outlives_errors():
 
 
 def test_the_watcher_waits_for_a_save_to_settle_and_ignores_clutter(monkeypatch):
-    monkeypatch.setattr("dreambox.frontends.watch.POLL_SECONDS", 0)
+    monkeypatch.setattr("dreambox.frontends.loop.watch.POLL_SECONDS", 0)
     Path("art").mkdir()
     watcher = Watcher(write_cart(Path("c.py"), "yield"), [Path("out.wav")])
     for name in ("out.wav", ".c.py.swp", "c.py~", "dreambox-20010331-120000.png"):

@@ -10,7 +10,7 @@ from frontends.commands import COUNTER, invoke, write_cart
 from PIL import Image
 from quilt import by_the_book as book
 
-from dreambox.frontends.main_loop import MainLoop
+from dreambox.frontends.loop.main_loop import MainLoop
 from dreambox.game import Outcome
 from dreambox.input import MouseState
 from dreambox.input.controls import KeyEvent

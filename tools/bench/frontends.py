@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 
 from dreambox.console import Console
-from dreambox.frontends import recordings
+from dreambox.frontends.recording import recordings
 from dreambox.quilt import packets
 from dreambox.quilt.pipes import read_chunks
 

@@ -6,17 +6,17 @@ from functools import partial
 
 from dreambox.carts.errors import CartCrash
 from dreambox.console import Console
-from dreambox.frontends import recordings
-from dreambox.frontends.controllers import Controllers
-from dreambox.frontends.inspector_key import InspectorKey
-from dreambox.frontends.main_loop import MainLoop
-from dreambox.frontends.pictures import capture_path
-from dreambox.frontends.recordings import Recording
-from dreambox.frontends.session import Hook, Session
-from dreambox.frontends.speaker import Speaker
-from dreambox.frontends.stats import Stats
-from dreambox.frontends.viewer import Viewer
-from dreambox.frontends.window import Window
+from dreambox.frontends.display.inspector_key import InspectorKey
+from dreambox.frontends.display.viewer import Viewer
+from dreambox.frontends.loop.main_loop import MainLoop
+from dreambox.frontends.loop.session import Hook, Session
+from dreambox.frontends.loop.stats import Stats
+from dreambox.frontends.recording import recordings
+from dreambox.frontends.recording.pictures import capture_path
+from dreambox.frontends.recording.recordings import Recording
+from dreambox.frontends.sdl.controllers import Controllers
+from dreambox.frontends.sdl.speaker import Speaker
+from dreambox.frontends.sdl.window import Window
 from dreambox.input import PORTS
 from dreambox.input.controls import Controls
 from dreambox.settings import Settings
@@ -59,7 +59,7 @@ class Desk:
 
     def show_crash(self, session: Session, advice: str) -> None:
         if self.viewer:
-            from dreambox.frontends.lettering import crash_screen
+            from dreambox.frontends.display.lettering import crash_screen
 
             error = session.error
             cause, trace = (

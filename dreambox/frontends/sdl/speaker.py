@@ -4,8 +4,8 @@ import numpy as np
 
 from dreambox.audio import SAMPLE_RATE
 from dreambox.frontends import sdl
-from dreambox.frontends.drift import DEVICE_BUFFER, DriftCorrector, Sound
 from dreambox.frontends.sdl import sdl2
+from dreambox.frontends.sdl.drift import DEVICE_BUFFER, DriftCorrector, Sound
 
 _SAMPLE_BYTES = 4
 

@@ -5,9 +5,9 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from dreambox.console import Console
-from dreambox.frontends.pictures import capture_path
-from dreambox.frontends.session import Session
-from dreambox.frontends.viewer import Viewer
+from dreambox.frontends.display.viewer import Viewer
+from dreambox.frontends.loop.session import Session
+from dreambox.frontends.recording.pictures import capture_path
 
 if TYPE_CHECKING:
     from dreambox.vdp.capture import Recorder

@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from dreambox.frontends.pictures import Picture
+from dreambox.frontends.recording.pictures import Picture
 from dreambox.game import DEFAULT_SIZE
 
 Colour = tuple[int, int, int]

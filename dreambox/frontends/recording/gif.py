@@ -11,7 +11,7 @@ from PIL import GifImagePlugin, Image
 
 from dreambox.atomic import replacing
 from dreambox.clock import FRAME_RATE
-from dreambox.frontends.pictures import Picture
+from dreambox.frontends.recording.pictures import Picture
 
 # Delays are in hundredths of a second, and viewers slow down any under two. So: 30 pictures a second.
 FRAMES_PER_PICTURE = 2

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 from PIL import Image, ImageSequence
 
-from dreambox.frontends import gif
-from dreambox.frontends.gif import GifRecorder
+from dreambox.frontends.recording import gif
+from dreambox.frontends.recording.gif import GifRecorder
 
 
 def record(path, pictures, live=False):

@@ -9,7 +9,7 @@ from frontends.commands import invoke, write_cart
 
 from dreambox import Console, Outcome
 from dreambox.clock import Clock
-from dreambox.frontends import recordings
+from dreambox.frontends.recording import recordings
 from dreambox.input import PadState
 from dreambox.replay import Replay, ReplayError
 from dreambox.settings import Preferences
@@ -117,7 +117,7 @@ def test_a_recording_includes_the_frame_that_crashed():
 
 
 def test_a_recording_stops_before_it_outgrows_what_can_be_read(monkeypatch):
-    monkeypatch.setattr("dreambox.frontends.input_recorder.MAX_LINES", 20)
+    monkeypatch.setattr("dreambox.frontends.recording.input_recorder.MAX_LINES", 20)
     with Console() as console:
         record(console, 50, lambda machine: machine.mouse.move(machine.clock.frame + 1, 0))
         assert "recording is full" in console.log_lines[-1]

@@ -7,9 +7,9 @@ from collections.abc import Callable
 import numpy as np
 
 from dreambox.errors import DreamboxError
-from dreambox.frontends.main_loop import MainLoop
-from dreambox.frontends.pictures import Picture, capture_path, save_png
-from dreambox.frontends.window import Window
+from dreambox.frontends.loop.main_loop import MainLoop
+from dreambox.frontends.recording.pictures import Picture, capture_path, save_png
+from dreambox.frontends.sdl.window import Window
 from dreambox.game import DEFAULT_SIZE
 from dreambox.input.controls import Event, KeyEvent
 from dreambox.settings import Settings
@@ -74,7 +74,7 @@ class Viewer:
         if self.window.needs_redraw or not is_shown or caption != self._drawn_caption:
             self._drawn_caption = caption
             if caption:
-                from dreambox.frontends.lettering import captioned
+                from dreambox.frontends.display.lettering import captioned
 
                 picture = captioned(picture, caption)
             self.window.draw(picture)

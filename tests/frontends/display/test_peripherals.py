@@ -11,12 +11,12 @@ import pytest
 from frontends.commands import COUNTER, invoke, write_cart
 from PIL import Image
 
-from dreambox.frontends import lettering
-from dreambox.frontends.controllers import Controllers
-from dreambox.frontends.drift import DEVICE_BUFFER
+from dreambox.frontends.display import lettering
 from dreambox.frontends.sdl import sdl2
-from dreambox.frontends.speaker import Speaker
-from dreambox.frontends.window import Window, start_display
+from dreambox.frontends.sdl.controllers import Controllers
+from dreambox.frontends.sdl.drift import DEVICE_BUFFER
+from dreambox.frontends.sdl.speaker import Speaker
+from dreambox.frontends.sdl.window import Window, start_display
 from dreambox.input import Button, Mouse, MouseState, Pads, PadState
 from dreambox.input.controls import Controls, KeyEvent
 from dreambox.settings import Settings, settings_path

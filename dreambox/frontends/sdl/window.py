@@ -7,7 +7,7 @@ from typing import Any
 
 from dreambox.errors import DreamboxError
 from dreambox.frontends import sdl
-from dreambox.frontends.pictures import Picture
+from dreambox.frontends.recording.pictures import Picture
 from dreambox.frontends.sdl import sdl2
 from dreambox.input.controls import Event, KeyEvent
 from dreambox.input.mouse import MouseState

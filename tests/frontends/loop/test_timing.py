@@ -7,8 +7,8 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from dreambox.frontends import pacer
-from dreambox.frontends.drift import DEVICE_BUFFER, DriftCorrector
+from dreambox.frontends.loop import pacer
+from dreambox.frontends.sdl.drift import DEVICE_BUFFER, DriftCorrector
 
 
 def frame_starts(monkeypatch, costs):

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable
 
 from dreambox.console import GRACE, Console
-from dreambox.frontends.pictures import Picture
+from dreambox.frontends.recording.pictures import Picture
 from dreambox.game import Outcome
 
 Hook = Callable[[Console], None]

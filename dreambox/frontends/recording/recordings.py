@@ -9,7 +9,7 @@ from pathlib import Path
 from dreambox.atomic import replacing
 from dreambox.audio import SAMPLE_RATE
 from dreambox.console import Console
-from dreambox.frontends.session import Hook
+from dreambox.frontends.loop.session import Hook
 
 Recorder = Callable[[Path], AbstractContextManager[Hook]]
 
@@ -61,7 +61,7 @@ def sound(path: Path) -> Iterator[Hook]:
 
 @contextmanager
 def animation(path: Path, live: bool = True) -> Iterator[Hook]:
-    from dreambox.frontends.gif import GifRecorder
+    from dreambox.frontends.recording.gif import GifRecorder
 
     with closing(GifRecorder(path, live)) as gif:
         yield lambda console: gif.add(console.screen)
@@ -69,7 +69,7 @@ def animation(path: Path, live: bool = True) -> Iterator[Hook]:
 
 @contextmanager
 def input_script(path: Path) -> Iterator[Hook]:
-    from dreambox.frontends.input_recorder import InputRecorder
+    from dreambox.frontends.recording.input_recorder import InputRecorder
 
     with replacing(path) as file, closing(InputRecorder(file)) as recorder:
         yield recorder.add

@@ -1,0 +1,1 @@
+"""What a live player sees, hears and holds."""

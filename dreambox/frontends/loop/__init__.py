@@ -1,0 +1,1 @@
+"""The run loop: the main thread, the console's thread, and what paces, times and restarts them."""
