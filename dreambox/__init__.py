@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from dreambox import vu
     from dreambox.console import Console
+    from dreambox.devices.game import Outcome
     from dreambox.errors import DreamboxError
-    from dreambox.game import Outcome
     from dreambox.machine import Machine
 
 __all__ = ["Console", "DreamboxError", "Machine", "Outcome", "vu"]

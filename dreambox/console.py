@@ -15,11 +15,11 @@ from dreambox.carts.errors import CartCrash, CartError
 from dreambox.carts.python_runner import PythonRunner
 from dreambox.carts.trust import Trust, require
 from dreambox.clock import Clock
+from dreambox.devices.game import DEFAULT_DIFFICULTY, DEFAULT_SIZE, Game, GameOver, Outcome
+from dreambox.devices.log import Log
 from dreambox.errors import DreamboxError
-from dreambox.game import DEFAULT_DIFFICULTY, DEFAULT_SIZE, Game, GameOver, Outcome
 from dreambox.input import Button
 from dreambox.jit.entries import Entry
-from dreambox.log import Log
 from dreambox.machine import Machine
 from dreambox.settings import Preferences
 from dreambox.storage import FileError, Files

@@ -4,10 +4,10 @@ from dataclasses import dataclass, field
 
 from dreambox.audio import Audio
 from dreambox.clock import Clock
-from dreambox.game import Game
+from dreambox.devices.game import Game
+from dreambox.devices.log import Log
+from dreambox.devices.matrix import MatrixRegister
 from dreambox.input import Mouse, Pads
-from dreambox.log import Log
-from dreambox.matrix import MatrixRegister
 from dreambox.settings import Preferences
 from dreambox.storage import Files
 from dreambox.vdp import Vdp

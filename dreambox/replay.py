@@ -20,13 +20,13 @@ from typing import Any, NamedTuple, Self
 from dreambox.carts.cart import Cart
 from dreambox.clock import EARLIEST, LATEST, Clock
 from dreambox.console import Console
+from dreambox.devices.game import DIFFICULTIES
 from dreambox.errors import DreamboxError
-from dreambox.game import DIFFICULTIES
 from dreambox.input import PORTS, Button, Mouse, MouseButton, MouseState, Pad, PadState
+from dreambox.plumbing.terminal import one_line
 from dreambox.settings import Preferences
 from dreambox.storage import CARD_FILES
 from dreambox.storage.card_image import CARD_BYTES
-from dreambox.terminal import one_line
 
 MAGIC, VERSION = "dreambox-input", 1
 MAX_LINE = 4096

@@ -9,11 +9,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from dreambox.atomic import replacing
 from dreambox.errors import DreamboxError
-from dreambox.folders import config_folder
 from dreambox.input.bindings import CONTROLLER_SOURCES, Bindings
 from dreambox.input.keys import KEY_CODES
+from dreambox.plumbing.atomic import replacing
+from dreambox.plumbing.folders import config_folder
 
 MAX_SETTINGS_BYTES = 1 << 16
 MAX_LANGUAGE_BYTES = 15

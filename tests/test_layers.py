@@ -8,8 +8,10 @@ import dreambox
 ROOT = Path(dreambox.__file__).parent
 # A part may import only from the layers above its own.
 LAYERS = (
-    "errors atomic children folders terminal clock matrix",
-    "jit log game input storage formats",
+    "errors",
+    "plumbing clock",
+    "jit",
+    "devices input storage formats",
     "vu audio settings quilt",
     "vdp",
     "machine",

@@ -12,8 +12,8 @@ from typing import BinaryIO, Self
 from dreambox.carts.bundled import bundled_carts
 from dreambox.carts.errors import CartError
 from dreambox.carts.manifest import MANIFEST, Manifest, read_manifest
+from dreambox.plumbing.terminal import one_line
 from dreambox.storage import DiscVolume, File, FolderVolume, Volume, open_volume
-from dreambox.terminal import one_line
 
 MAIN_PYTHON, MAIN_WASM = "main.py", "main.wasm"
 MAX_PROGRAM_BYTES = 32 << 20

@@ -2,7 +2,7 @@
 
 from dreambox.carts.cart import Cart, Kind
 from dreambox.carts.trust import is_trusted
-from dreambox.terminal import one_line
+from dreambox.plumbing.terminal import one_line
 
 LISTED_FILES = 200
 

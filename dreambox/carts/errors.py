@@ -1,7 +1,7 @@
 """What can go wrong with a cart."""
 
 from dreambox.errors import DreamboxError
-from dreambox.terminal import printable
+from dreambox.plumbing.terminal import printable
 
 
 class CartError(DreamboxError):

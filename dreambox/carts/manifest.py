@@ -4,8 +4,8 @@ import tomllib
 from dataclasses import dataclass
 
 from dreambox.carts.errors import CartError
+from dreambox.plumbing.terminal import one_line
 from dreambox.storage import Volume
-from dreambox.terminal import one_line
 
 MANIFEST = "cart.toml"
 FORMAT = 1

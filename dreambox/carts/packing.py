@@ -8,12 +8,12 @@ from collections.abc import Collection, Iterator
 from contextlib import ExitStack
 from pathlib import Path
 
-from dreambox.atomic import replacing
 from dreambox.carts import trust
 from dreambox.carts.cart import Cart, Kind, open_cart
 from dreambox.carts.errors import CartError
 from dreambox.carts.manifest import FORMAT, MANIFEST
-from dreambox.folders import CAPTURE_NAME
+from dreambox.plumbing.atomic import replacing
+from dreambox.plumbing.folders import CAPTURE_NAME
 from dreambox.storage import Volume
 from dreambox.storage.volume import is_clutter
 

@@ -16,11 +16,11 @@ from typing import Any
 from dreambox.carts.cart import Cart
 from dreambox.carts.errors import CartCrash
 from dreambox.carts.python_modules import CartModules, variant
+from dreambox.devices.game import GameOver, Outcome
+from dreambox.devices.log import Log
 from dreambox.errors import DreamboxError
-from dreambox.game import GameOver, Outcome
-from dreambox.log import Log
 from dreambox.machine import Machine
-from dreambox.terminal import printable
+from dreambox.plumbing.terminal import printable
 
 OUR_CODE = (f"{Path(__file__).parents[1]}{os.sep}", "<frozen importlib", importlib.__file__)
 

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from dreambox.carts.cart import Cart, Kind
 from dreambox.carts.errors import UntrustedCart
-from dreambox.folders import config_folder
-from dreambox.terminal import one_line
+from dreambox.plumbing.folders import config_folder
+from dreambox.plumbing.terminal import one_line
 
 Trust = bool | Callable[[Cart], bool]
 RISK = "is a Python program: it can do anything that you can, such as read or delete your files"

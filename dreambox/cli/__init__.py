@@ -6,7 +6,7 @@ from importlib import import_module
 import click
 
 from dreambox.errors import DreamboxError
-from dreambox.terminal import printable, printable_streams
+from dreambox.plumbing.terminal import printable, printable_streams
 
 # The summaries are here so that `--help` imports no verb.
 VERBS = {

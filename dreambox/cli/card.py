@@ -9,11 +9,11 @@ from typing import Any
 
 import click
 
-from dreambox.atomic import replacing
 from dreambox.errors import DreamboxError
+from dreambox.plumbing.atomic import replacing
+from dreambox.plumbing.terminal import one_line
 from dreambox.storage import CARD_FILES, Card, FileError, Save, default_card_folder
 from dreambox.storage.card_image import CARD_BYTES, SIGNATURE
-from dreambox.terminal import one_line
 
 EXPORT_SIGNATURE = b"DBSAVE1\n"  # then the save's inode sector, then its data
 

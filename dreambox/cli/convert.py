@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from dreambox.formats import PixelFormat, convert
-from dreambox.terminal import one_line
+from dreambox.plumbing.terminal import one_line
 
 
 @click.command("convert")

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from dreambox.cli.run import DIFFICULTY, FILE
-from dreambox.game import DEFAULT_DIFFICULTY, DEFAULT_SIZE
+from dreambox.devices.game import DEFAULT_DIFFICULTY, DEFAULT_SIZE
 from dreambox.quilt.arguments import MAX_WINDOW_SIDE, Launch
 
 SIDE = click.IntRange(1, MAX_WINDOW_SIDE)

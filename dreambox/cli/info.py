@@ -2,7 +2,7 @@
 
 import click
 
-from dreambox.terminal import printable
+from dreambox.plumbing.terminal import printable
 
 CART_SUFFIXES = (".iso", ".zip", ".py", ".wasm")
 

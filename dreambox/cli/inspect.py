@@ -20,11 +20,11 @@ from dreambox.debug.history import as_text, pixel_histories
 from dreambox.debug.page import write_page
 from dreambox.debug.player import DRAWS, Player
 from dreambox.debug.vu_trace import describe_vertex
+from dreambox.devices.game import DEFAULT_DIFFICULTY
 from dreambox.errors import DreamboxError
 from dreambox.frontends.recording.pictures import capture_path, check_outputs
-from dreambox.game import DEFAULT_DIFFICULTY
+from dreambox.plumbing.terminal import one_line
 from dreambox.replay import Replay
-from dreambox.terminal import one_line
 from dreambox.vdp import HEIGHT, WIDTH
 from dreambox.vdp.capture import CaptureError, Recorder
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from dreambox.errors import DreamboxError
-from dreambox.terminal import one_line
+from dreambox.plumbing.terminal import one_line
 
 NEXT_STEPS = {
     "python": ["dreambox run . --watch", "pytest"],

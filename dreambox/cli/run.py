@@ -6,8 +6,8 @@ from typing import Any
 
 import click
 
+from dreambox.devices.game import DEFAULT_DIFFICULTY, DIFFICULTIES
 from dreambox.frontends.options import RunOptions
-from dreambox.game import DEFAULT_DIFFICULTY, DIFFICULTIES
 from dreambox.quilt.arguments import FRAMEBUFFER_FLAG, LAUNCH_FLAG, Launch
 from dreambox.vdp.core import MAX_THREADS
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from dreambox.terminal import one_line
+from dreambox.plumbing.terminal import one_line
 
 
 @click.command()

@@ -7,10 +7,10 @@ from typing import Any
 import click
 
 from dreambox import vu
-from dreambox.atomic import replacing
 from dreambox.debug.vu_trace import budget_share, describe_vertex, loaded_inputs, vector
 from dreambox.frontends.recording.pictures import check_outputs
-from dreambox.terminal import one_line
+from dreambox.plumbing.atomic import replacing
+from dreambox.plumbing.terminal import one_line
 from dreambox.vu.files import as_array, kind_of, read_program, read_source
 from dreambox.vu.instructions import FRAME_BUDGET, OUTPUTS
 from dreambox.vu.runner import BOOT_LAYOUT, BOOT_STRIDE

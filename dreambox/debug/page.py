@@ -9,13 +9,13 @@ from importlib import resources
 from pathlib import Path
 from string import Template
 
-from dreambox.atomic import replacing
 from dreambox.debug.fates import EXPLANATIONS, Cut
 from dreambox.debug.frame import Frame, Pack, write_frame
 from dreambox.debug.history import Entry, Pixel
 from dreambox.debug.player import Player
 from dreambox.debug.report import Reporter
-from dreambox.terminal import one_line
+from dreambox.plumbing.atomic import replacing
+from dreambox.plumbing.terminal import one_line
 from dreambox.vu.instructions import FRAME_BUDGET
 
 SCRIPTS = ("widgets", "model", "views", "panels", "main")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from dreambox.formats import dds, gidf, images, ktx, vbm
+from dreambox.formats import dds, gidf, ktx, pillow, vbm
 from dreambox.formats.errors import FormatError, naming
 from dreambox.formats.picture import Picture
 from dreambox.formats.pixels import PixelFormat
@@ -59,12 +59,12 @@ def container_for(path: Path) -> Container:
     for container in _OWN:
         if suffix in container.suffixes:
             return container
-    kind = images.kind_for(suffix)
+    kind = pillow.kind_for(suffix)
     if kind is None:
         raise FormatError("its extension is not .vbm, .bundle, .gidf, .ktx, .dds or an image's, such as .png")
-    write = partial(images.write_image, kind=kind)
+    write = partial(pillow.write_image, kind=kind)
     return Container(
-        kind, images.read_image, write, animated=kind in images.ANIMATED, timed=kind in images.TIMED
+        kind, pillow.read_image, write, animated=kind in pillow.ANIMATED, timed=kind in pillow.TIMED
     )
 
 
@@ -76,7 +76,7 @@ def read_picture(data: bytes, name: object = "the image") -> Picture:
     """A file of any supported kind, known by its contents. `name` is for error messages."""
     with naming(name):
         container = _container_of(data)
-        return container.read(data) if container else images.read_image(data)
+        return container.read(data) if container else pillow.read_image(data)
 
 
 def load(path: Path) -> bytes:
@@ -91,7 +91,7 @@ def describe(path: Path) -> str:
     data = load(path)
     picture = read_picture(data, path)
     container = _container_of(data)
-    facts = {"Format": container.name if container else images.kind_of(data)}
+    facts = {"Format": container.name if container else pillow.kind_of(data)}
     facts["Size"] = f"{picture.width}x{picture.height}"
     if container:
         facts["Pixels"] = picture.format

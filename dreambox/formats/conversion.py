@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from dreambox.atomic import replacing
 from dreambox.formats import pixels
 from dreambox.formats.containers import GIDF, VBM, Container, container_for, load, read_picture
 from dreambox.formats.errors import FormatError, naming
@@ -16,6 +15,7 @@ from dreambox.formats.losses import losses
 from dreambox.formats.numbered import Numbered
 from dreambox.formats.picture import Picture, Transparency, check_size
 from dreambox.formats.pixels import LAYOUTS, PixelFormat
+from dreambox.plumbing.atomic import replacing
 
 MIN_FPS, MAX_FPS = 0.1, 1000
 

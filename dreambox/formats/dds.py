@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from dreambox.formats.cursor import Cursor
 from dreambox.formats.errors import FormatError
-from dreambox.formats.images import read_image
 from dreambox.formats.layouts import ARGB1555, ARGB4444, RGB565, RGBA8888, Layout
 from dreambox.formats.picture import Picture, check_size, level_size
+from dreambox.formats.pillow import read_image
 from dreambox.formats.pixels import LAYOUTS, PixelFormat, format_for
 
 SIGNATURE = b"DDS "

@@ -11,14 +11,14 @@ from typing import TYPE_CHECKING
 from dreambox import jit
 from dreambox.carts.bundled import bundled_carts
 from dreambox.carts.packing import is_packed
+from dreambox.devices.game import Outcome
 from dreambox.frontends.loop.main_loop import FAILED, MainLoop
 from dreambox.frontends.recording.pictures import Picture, check_outputs, save_png
-from dreambox.game import Outcome
+from dreambox.plumbing.terminal import one_line
 from dreambox.quilt import packets
 from dreambox.quilt.arguments import PROBE, Launch
 from dreambox.quilt.launcher_side import GameFailed, HostedGame
 from dreambox.settings import Settings, settings_path
-from dreambox.terminal import one_line
 
 if TYPE_CHECKING:
     from dreambox.frontends.display.viewer import Viewer

@@ -16,6 +16,7 @@ from dreambox.carts.errors import CartCrash
 from dreambox.carts.manifest import MANIFEST
 from dreambox.clock import Clock
 from dreambox.console import Console, kernel_entries
+from dreambox.devices.game import DEFAULT_DIFFICULTY, DEFAULT_SIZE, Outcome
 from dreambox.errors import DreamboxError
 from dreambox.frontends.loop import last_resort
 from dreambox.frontends.loop.main_loop import FAILED, MainLoop
@@ -27,14 +28,13 @@ from dreambox.frontends.options import RunOptions
 from dreambox.frontends.recording import recordings
 from dreambox.frontends.recording.pictures import check_outputs, save_png
 from dreambox.frontends.recording.recordings import Recording
-from dreambox.game import DEFAULT_DIFFICULTY, DEFAULT_SIZE, Outcome
 from dreambox.input.controls import Controls, Event, KeyEvent
+from dreambox.plumbing.terminal import printable
 from dreambox.quilt import packets
 from dreambox.quilt.game_side import GameSide
 from dreambox.replay import Replay
 from dreambox.settings import Settings, offer_template, settings_path
 from dreambox.storage import default_card_folder
-from dreambox.terminal import printable
 
 if TYPE_CHECKING:
     from dreambox.frontends.display.peripherals import Desk
@@ -247,9 +247,9 @@ class Player:
 
     def _linger_on_crash(self, session: Session, desk: "Desk") -> None:
         """The terminal hears at once. The window stays until it is closed, unless a launcher is waiting."""
-        if peripherals.viewer and not self.loop.is_leaving:
+        if desk.viewer and not self.loop.is_leaving:
             print(f"dreambox: {session.error}", file=sys.stderr)
-            peripherals.show_crash(session, "Close the window to leave.")
+            desk.show_crash(session, "Close the window to leave.")
             until = time.monotonic() + LAUNCHER_CRASH_SECONDS
             self.loop.run_until(lambda: self._options.launch and time.monotonic() > until)
             sys.exit(FAILED)

@@ -17,11 +17,11 @@ from pathlib import Path
 import llvmlite
 import llvmlite.binding as llvm
 
-from dreambox.atomic import replacing
-from dreambox.children import run_module
 from dreambox.errors import DreamboxError
-from dreambox.folders import cache_folder
 from dreambox.jit import target
+from dreambox.plumbing.atomic import replacing
+from dreambox.plumbing.children import run_module
+from dreambox.plumbing.folders import cache_folder
 
 CHECKSUM_SIZE = 64
 

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+from dreambox.devices.game import DIFFICULTIES
 from dreambox.errors import DreamboxError
-from dreambox.game import DIFFICULTIES
 
 LAUNCH_FLAG, FRAMEBUFFER_FLAG = "-indiequilt", "-iqframebuffer"
 PROBE = 42

@@ -13,8 +13,8 @@ from collections.abc import Callable, Iterator, Sequence
 from io import RawIOBase
 from typing import Self, cast
 
+from dreambox.devices.game import Outcome
 from dreambox.errors import DreamboxError
-from dreambox.game import Outcome
 from dreambox.input.controls import Event, KeyEvent
 from dreambox.input.keys import KEY_CODES
 from dreambox.quilt.arguments import Launch

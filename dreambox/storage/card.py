@@ -11,7 +11,7 @@ from pathlib import Path
 
 import platformdirs
 
-from dreambox.atomic import replacing
+from dreambox.plumbing.atomic import replacing
 from dreambox.storage.card_image import CARD_BYTES, SIGNATURE, CardImage, blank_card
 from dreambox.storage.errors import Errno, FileError, host_errors
 

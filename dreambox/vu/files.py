@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from dreambox.terminal import one_line
+from dreambox.plumbing.terminal import one_line
 from dreambox.vu.assembler import MAX_SOURCE_SIZE, AssemblyError, assemble_file
 from dreambox.vu.instructions import MAX_WORDS
 from dreambox.vu.program import Program, VuError

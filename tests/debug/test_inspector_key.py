@@ -2,11 +2,11 @@ from pathlib import Path
 
 from frontends.commands import COUNTER, write_cart
 from frontends.display.test_peripherals import (
-    corner,  # noqa: F401
+    corner,
     dummy_drivers,  # noqa: F401
-    key,  # noqa: F401
-    play,  # noqa: F401
-    until,  # noqa: F401
+    key,
+    play,
+    until,
 )
 
 from dreambox.debug.frame import read_frame

@@ -28,10 +28,10 @@ from dreambox.debug.history import pixel_histories
 from dreambox.debug.page import write_page
 from dreambox.formats import Picture, PixelFormat, describe, read_picture
 from dreambox.formats.containers import container_for
+from dreambox.plumbing.terminal import printable
 from dreambox.quilt import packets
 from dreambox.replay import Replay
 from dreambox.storage import Files, open_volume
-from dreambox.terminal import printable
 from dreambox.vu.files import as_array, read_program
 
 TREE = {"main.wasm": b"\0asm" * 50, "content/a long name.txt": b"text", "content/deeper/b": b"b"}

@@ -10,8 +10,8 @@ from frontends.commands import COUNTER, invoke, write_cart
 from PIL import Image
 from quilt import by_the_book as book
 
+from dreambox.devices.game import Outcome
 from dreambox.frontends.loop.main_loop import MainLoop
-from dreambox.game import Outcome
 from dreambox.input import MouseState
 from dreambox.input.controls import KeyEvent
 from dreambox.quilt.arguments import Launch

@@ -10,7 +10,7 @@ from dreambox.storage import Files, files
 
 
 def example(page):
-    text = (Path(__file__).parents[1] / "docs" / page).read_text(encoding="utf-8")
+    text = (Path(__file__).parents[2] / "docs" / page).read_text(encoding="utf-8")
     return re.search("```python\n(.*?)```", text, re.DOTALL)[1]
 
 

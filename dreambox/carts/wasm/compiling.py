@@ -5,11 +5,11 @@ import hashlib
 
 import wasmtime
 
-from dreambox.atomic import replacing
 from dreambox.carts.errors import CartError
 from dreambox.carts.wasm.engine import INVALID, MAX_COMPILER_BYTES, TOO_SLOW
-from dreambox.children import run_module
-from dreambox.folders import cache_folder
+from dreambox.plumbing.atomic import replacing
+from dreambox.plumbing.children import run_module
+from dreambox.plumbing.folders import cache_folder
 
 MAGIC = b"\0asm"
 COMPILE_SECONDS = 15

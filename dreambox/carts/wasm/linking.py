@@ -8,7 +8,7 @@ from dreambox.carts.errors import CartError
 from dreambox.carts.wasm.declarations import Declaration
 from dreambox.carts.wasm.memory import MAX_PAGES
 from dreambox.carts.wasm.unchecked import type_name
-from dreambox.terminal import one_line
+from dreambox.plumbing.terminal import one_line
 
 LISTED_PROBLEMS = 200
 # Only `main` is required.

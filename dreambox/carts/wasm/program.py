@@ -11,7 +11,7 @@ from dreambox.carts.errors import CartCrash
 from dreambox.carts.wasm import linking, unchecked
 from dreambox.carts.wasm.declarations import Declaration, Imports
 from dreambox.carts.wasm.memory import MAX_PAGES, PAGE, Memory
-from dreambox.carts.wasm.native import devices
+from dreambox.carts.wasm.native import devices as fast
 from dreambox.carts.wasm.native.calls import Call, Host
 from dreambox.errors import DreamboxError
 from dreambox.jit import address_of
@@ -55,7 +55,7 @@ class Program:
         ):
             kind = wanted.type
             assert isinstance(kind, wasmtime.FuncType)
-            code = (declaration.entry or devices.in_python).address
+            code = (declaration.entry or fast.in_python).address
             functions.append(unchecked.host_function(self._store, kind, code, call))
         self._exports = wasmtime.Instance(self._store, self._module, functions).exports(self._store)
         self._table = next(

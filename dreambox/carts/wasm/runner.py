@@ -13,7 +13,7 @@ from dreambox.carts.wasm.imports.matrix import MatrixImports
 from dreambox.carts.wasm.imports.pads import PadImports
 from dreambox.carts.wasm.imports.system import SystemImports
 from dreambox.carts.wasm.imports.vdp import VdpImports
-from dreambox.carts.wasm.native import devices
+from dreambox.carts.wasm.native import devices as fast
 from dreambox.carts.wasm.program import Program
 from dreambox.carts.wasm.watchdog import Watchdog
 from dreambox.machine import Machine
@@ -28,7 +28,7 @@ DEVICES: list[type[Imports]] = [
     BiosImports,
 ]
 DECLARATIONS = {each.name: each for device in DEVICES for each in device.declarations()}
-ENTRIES = (devices.in_python, *(each.entry for each in DECLARATIONS.values() if each.entry))
+ENTRIES = (fast.in_python, *(each.entry for each in DECLARATIONS.values() if each.entry))
 
 
 class WasmRunner:

@@ -6,8 +6,8 @@ from functools import cache, lru_cache
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
+from dreambox.devices.game import DEFAULT_SIZE
 from dreambox.frontends.recording.pictures import Picture
-from dreambox.game import DEFAULT_SIZE
 
 Colour = tuple[int, int, int]
 _WHITE, _GREY, _RED, _NIGHT = (255, 255, 255), (170, 180, 200), (255, 120, 110), (16, 20, 44)

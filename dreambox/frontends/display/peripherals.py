@@ -19,8 +19,8 @@ from dreambox.frontends.sdl.speaker import Speaker
 from dreambox.frontends.sdl.window import Window
 from dreambox.input import PORTS
 from dreambox.input.controls import Controls
+from dreambox.plumbing.terminal import printable
 from dreambox.settings import Settings
-from dreambox.terminal import printable
 
 _OVERLAY_SECONDS = 0.25  # figures that change every frame cannot be read
 

@@ -6,14 +6,14 @@ from collections.abc import Callable
 
 import numpy as np
 
+from dreambox.devices.game import DEFAULT_SIZE
 from dreambox.errors import DreamboxError
 from dreambox.frontends.loop.main_loop import MainLoop
 from dreambox.frontends.recording.pictures import Picture, capture_path, save_png
 from dreambox.frontends.sdl.window import Window
-from dreambox.game import DEFAULT_SIZE
 from dreambox.input.controls import Event, KeyEvent
+from dreambox.plumbing.terminal import one_line
 from dreambox.settings import Settings
-from dreambox.terminal import one_line
 
 _NOTICE_SECONDS = 3
 

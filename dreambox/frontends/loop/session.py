@@ -4,8 +4,8 @@ import threading
 from collections.abc import Callable
 
 from dreambox.console import GRACE, Console
+from dreambox.devices.game import Outcome
 from dreambox.frontends.recording.pictures import Picture
-from dreambox.game import Outcome
 
 Hook = Callable[[Console], None]
 

@@ -8,7 +8,7 @@ import time
 from collections.abc import Iterable
 from pathlib import Path
 
-from dreambox.folders import CAPTURE_NAME
+from dreambox.plumbing.folders import CAPTURE_NAME
 from dreambox.storage import CARD_FILES
 
 MAX_WATCHED = 2000

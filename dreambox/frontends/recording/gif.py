@@ -9,9 +9,9 @@ from typing import BinaryIO
 import numpy as np
 from PIL import GifImagePlugin, Image
 
-from dreambox.atomic import replacing
 from dreambox.clock import FRAME_RATE
 from dreambox.frontends.recording.pictures import Picture
+from dreambox.plumbing.atomic import replacing
 
 # Delays are in hundredths of a second, and viewers slow down any under two. So: 30 pictures a second.
 FRAMES_PER_PICTURE = 2

@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from dreambox.atomic import replacing
 from dreambox.errors import DreamboxError
+from dreambox.plumbing.atomic import replacing
 
 Picture = NDArray[np.uint8]  # (height, width, 3), contiguous, and never changed once it is passed on
 

@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 from pathlib import Path
 
-from dreambox.atomic import replacing
 from dreambox.audio import SAMPLE_RATE
 from dreambox.console import Console
 from dreambox.frontends.loop.session import Hook
+from dreambox.plumbing.atomic import replacing
 
 Recorder = Callable[[Path], AbstractContextManager[Hook]]
 

@@ -16,7 +16,7 @@ from dreambox.carts.wasm.runner import DECLARATIONS
 from dreambox.input import Button
 from dreambox.storage import Errno, Files
 
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[3]
 HEADER = (ROOT / "programs/include/dreambox.h").read_text()
 MANUAL = (ROOT / "docs/webassembly.md").read_text()
 FLAGS = re.search(r"python -m ziglang cc (.*?) programs/c/cube\.c", MANUAL.replace("\\\n", ""))[1].split()

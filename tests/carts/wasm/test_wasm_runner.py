@@ -19,7 +19,7 @@ from dreambox import Console, Outcome
 from dreambox.carts.errors import CartCrash, CartError
 from dreambox.carts.wasm import compiling, engine, watchdog
 from dreambox.carts.wasm.program import Program
-from dreambox.log import BURST_LINES, LINES_A_FRAME
+from dreambox.devices.log import BURST_LINES, LINES_A_FRAME
 
 LETTERS = r'(data (i32.const 100) "a\00b\00c\00")'
 A, B, C = (f"(call $db_log (i32.const {address}))" for address in (100, 102, 104))

@@ -8,7 +8,7 @@ from dreambox.audio.mixer import FAULT_MESSAGES, Fault
 from dreambox.audio.voices import VOICE_COUNT, Param
 from dreambox.carts.wasm.declarations import Ignored, Imports, imported, native
 from dreambox.carts.wasm.memory import Pointer
-from dreambox.carts.wasm.native import devices
+from dreambox.carts.wasm.native import devices as fast
 from dreambox.jit import address_of, f32, f64
 
 NO_SAMPLE = -1
@@ -55,29 +55,29 @@ class AudioImports(Imports):
     def audio_getUsage(self) -> int:
         return self.machine.audio.get_usage()
 
-    @native(devices.audio_time)
+    @native(fast.audio_time)
     def audio_getTime(self) -> f64:
         return self.machine.audio.get_time()
 
-    @native(devices.is_playing)
+    @native(fast.is_playing)
     def audio_getVoiceState(self, voice: int) -> bool:
         if not 0 <= voice < VOICE_COUNT:
             raise Ignored(f"voice {voice}: {FAULT_MESSAGES[Fault.VOICE]}")
         return self.machine.audio.voices[voice].playing
 
-    @native(devices.queue_integer)
+    @native(fast.queue_integer)
     def audio_queueSetParam_i(self, voice: int, param: int, value: int, time: f64) -> None:
         self._queue(voice, param, value, time)
 
-    @native(devices.queue_float)
+    @native(fast.queue_float)
     def audio_queueSetParam_f(self, voice: int, param: int, value: f32, time: f64) -> None:
         self._queue(voice, param, value, time)
 
-    @native(devices.queue_start_or_stop, Param.START)
+    @native(fast.queue_start_or_stop, Param.START)
     def audio_queueStartVoice(self, voice: int, time: f64) -> None:
         self._queue(voice, Param.START, 0, time)
 
-    @native(devices.queue_start_or_stop, Param.STOP)
+    @native(fast.queue_start_or_stop, Param.STOP)
     def audio_queueStopVoice(self, voice: int, time: f64) -> None:
         self._queue(voice, Param.STOP, 0, time)
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from dreambox.carts.wasm.declarations import Imports, imported, native
 from dreambox.carts.wasm.memory import Pointer
-from dreambox.carts.wasm.native import devices
+from dreambox.carts.wasm.native import devices as fast
 from dreambox.carts.wasm.native.open_files import BUFFER_SIZE, HANDLES, OpenFile, OpenFiles
 from dreambox.jit import address_of
 from dreambox.storage import SECTOR, Entry, Errno, File, FileError, Icon
@@ -138,7 +138,7 @@ class FileImports(Imports):
         picture = Icon(icon.read(len(Icon.pixels)), palette.read(len(Icon.palette)))
         return self._adopt(lambda: self.machine.files.create(path, sectors * SECTOR, picture))
 
-    @native(devices.read_file)
+    @native(fast.read_file)
     @sets_errno
     def fs_read(self, handle: int, target: Pointer, length: int) -> int:
         file, shared = self._file(handle)
@@ -175,19 +175,19 @@ class FileImports(Imports):
         self._native.files[handle].is_open = False
         file.close()
 
-    @native(devices.seek_file)
+    @native(fast.seek_file)
     @sets_errno
     def fs_seek(self, handle: int, offset: int, whence: int) -> int:
         file, shared = self._file(handle)
         shared.position = file.seek(offset, whence)
         return shared.position
 
-    @native(devices.tell_file)
+    @native(fast.tell_file)
     @sets_errno
     def fs_tell(self, handle: int) -> int:
         return self._file(handle)[0].tell()
 
-    @native(devices.is_at_end)
+    @native(fast.is_at_end)
     @sets_errno
     def fs_eof(self, handle: int) -> bool:
         file, _ = self._file(handle)

@@ -4,7 +4,7 @@ import numpy as np
 
 from dreambox.carts.wasm.declarations import Imports, native
 from dreambox.carts.wasm.memory import Pointer
-from dreambox.carts.wasm.native import devices
+from dreambox.carts.wasm.native import devices as fast
 from dreambox.carts.wasm.native.devices import MATRIX, VECTOR
 from dreambox.errors import DreamboxError
 
@@ -13,19 +13,19 @@ class MatrixImports(Imports):
     def state(self) -> int:
         return self.machine.matrix.rows.ctypes.data
 
-    @native(devices.load_matrix)
+    @native(fast.load_matrix)
     def mat4_loadSIMD(self, matrix: Pointer) -> None:
         self.machine.matrix.load(np.frombuffer(matrix.read(MATRIX), np.float32))
 
-    @native(devices.store_matrix)
+    @native(fast.store_matrix)
     def mat4_storeSIMD(self, matrix: Pointer) -> None:
         matrix.write(self.machine.matrix.rows.tobytes())
 
-    @native(devices.multiply_matrix)
+    @native(fast.multiply_matrix)
     def mat4_mulSIMD(self, matrix: Pointer) -> None:
         self.machine.matrix.multiply(np.frombuffer(matrix.read(MATRIX), np.float32))
 
-    @native(devices.transform_vectors)
+    @native(fast.transform_vectors)
     def mat4_transformSIMD(self, source: Pointer, target: Pointer, count: int, stride: int) -> None:
         if count > 1 and stride < 0:
             raise DreamboxError(f"`stride` is {stride}, but cannot be negative")

@@ -2,8 +2,8 @@
 
 from dreambox.carts.wasm.declarations import Imports, imported
 from dreambox.carts.wasm.memory import Pointer
+from dreambox.devices.log import LONGEST_LINE
 from dreambox.errors import DreamboxError
-from dreambox.log import LONGEST_LINE
 
 LONGEST_LOG_TEXT = 16 * LONGEST_LINE
 

@@ -13,7 +13,7 @@ from dreambox import Outcome
 from dreambox.carts.errors import CartCrash
 from dreambox.carts.wasm.runner import DECLARATIONS
 from dreambox.clock import Clock
-from dreambox.matrix import MatrixRegister
+from dreambox.devices.matrix import MatrixRegister
 from dreambox.settings import Preferences, Settings
 
 

@@ -5,7 +5,7 @@ import sys
 from collections import deque
 
 from dreambox.clock import Clock
-from dreambox.terminal import printable
+from dreambox.plumbing.terminal import printable
 
 LONGEST_LINE = 4096
 BURST_LINES = 5000

@@ -1,0 +1,1 @@
+"""The devices that are too small for a folder of their own."""
