@@ -37,7 +37,7 @@ from dreambox.settings import Settings, offer_template, settings_path
 from dreambox.storage import default_card_folder
 
 if TYPE_CHECKING:
-    from dreambox.frontends.display.peripherals import Desk
+    from dreambox.frontends.display.peripherals import Peripherals
 
 # Frames take uneven times to make. Held until this long after they start, they leave evenly.
 SEND_DELAY = PERIOD * 0.85
@@ -110,12 +110,14 @@ class Player:
         self.loop = stack.enter_context(MainLoop())
         if is_python:
             stack.enter_context(last_resort.last_resort())
-        self._desk: Desk | None = None
+        self._peripherals: Peripherals | None = None
         if not options.headless:
             from dreambox.frontends.display import peripherals
 
             size = (options.launch.size if options.launch else DEFAULT_SIZE) if has_window else None
-            self._desk = peripherals.Desk(self.loop, self._settings, self._controls, size, stack)
+            self._peripherals = peripherals.Peripherals(
+                self.loop, self._settings, self._controls, size, stack
+            )
         if launcher:
             launcher.listen(self._hear_launcher)
 
@@ -130,8 +132,8 @@ class Player:
                     return Outcome.QUIT
         finally:
             self._finish_packet()
-        if isinstance(session.error, CartCrash) and self._desk and not self._options.frames:
-            self._linger_on_crash(session, self._desk)
+        if isinstance(session.error, CartCrash) and self._peripherals and not self._options.frames:
+            self._linger_on_crash(session, self._peripherals)
         if session.error:
             raise session.error
         return session.outcome
@@ -158,13 +160,13 @@ class Player:
             session.before.append(self._feed_input)
             if options.record_input:
                 session.before.append(recording(recordings.input_script, options.record_input))
-            if options.stats or (self._desk and self._desk.viewer):
+            if options.stats or (self._peripherals and self._peripherals.viewer):
                 session.before.append(stats.start_frame)
                 session.after.append(stats.end_frame)
             if launcher := self._launcher:
                 session.after.append(lambda console: launcher.send(console.screen, pacer.due + SEND_DELAY))
-            if self._desk:
-                self._desk.attend(session, stats, stack)
+            if self._peripherals:
+                self._peripherals.attend(session, stats, stack)
             if options.wav:
                 session.after.append(recording(recordings.sound, options.wav))
             if options.record:
@@ -212,7 +214,7 @@ class Player:
     def _feed_input(self, console: Console) -> None:
         if self._replay:
             self._replay.apply(console)
-        elif self._desk or self._launcher:
+        elif self._peripherals or self._launcher:
             self._controls.apply(console.machine.pads, console.machine.mouse)
 
     def _hear_launcher(self, event: Event) -> None:
@@ -236,8 +238,8 @@ class Player:
             raise session.error
         if session.error:
             print(f"dreambox: {printable(str(session.error))}", file=sys.stderr)
-            if self._desk:
-                self._desk.show_crash(session, "Save a file to run it again.")
+            if self._peripherals:
+                self._peripherals.show_crash(session, "Save a file to run it again.")
         elif not watcher.has_changed() and not self.loop.is_leaving:
             self._tell(f"the game ended ({session.outcome.name.lower()}); save a file to run it again")
         self.loop.run_until(watcher.has_changed)
@@ -245,7 +247,7 @@ class Player:
         if not self.loop.is_leaving:
             self._tell("restarted")
 
-    def _linger_on_crash(self, session: Session, desk: "Desk") -> None:
+    def _linger_on_crash(self, session: Session, desk: "Peripherals") -> None:
         """The terminal hears at once. The window stays until it is closed, unless a launcher is waiting."""
         if desk.viewer and not self.loop.is_leaving:
             print(f"dreambox: {session.error}", file=sys.stderr)
@@ -255,7 +257,7 @@ class Player:
             sys.exit(FAILED)
 
     def _tell(self, text: str) -> None:
-        if self._desk and self._desk.viewer:
-            self._desk.viewer.notify(text)
+        if self._peripherals and self._peripherals.viewer:
+            self._peripherals.viewer.notify(text)
         else:
             print(f"dreambox: {text}", file=sys.stderr)

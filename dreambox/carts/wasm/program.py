@@ -12,7 +12,7 @@ from dreambox.carts.wasm import linking, unchecked
 from dreambox.carts.wasm.declarations import Declaration, Imports
 from dreambox.carts.wasm.memory import MAX_PAGES, PAGE, Memory
 from dreambox.carts.wasm.native import devices as fast
-from dreambox.carts.wasm.native.calls import Call, Host
+from dreambox.carts.wasm.native.calls import CallContext, Host
 from dreambox.errors import DreamboxError
 from dreambox.jit import address_of
 
@@ -42,7 +42,7 @@ class Program:
         python = ctypes.c_void_p.from_buffer(self._callback).value  # `cast` would put it in a cycle
         self._host = Host(python=python, new_trap=unchecked.NEW_TRAP)
         self._calls = [
-            Call(address_of(self._host), index, owner.state(), each.detail)
+            CallContext(address_of(self._host), index, owner.state(), each.detail)
             for index, (each, owner) in enumerate(self._offers)
         ]
 

@@ -12,7 +12,7 @@ import wasmtime
 from wasmtime import _bindings as c_api
 from wasmtime._ffi import dll
 
-from dreambox.carts.wasm.native.calls import Call, Host, Value
+from dreambox.carts.wasm.native.calls import CallContext, Host, Value
 
 _NO_FINALIZER = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(0)
 
@@ -35,7 +35,9 @@ def type_name(kind: wasmtime.ValType) -> str:
     return "v128 or reference"
 
 
-def host_function(store: wasmtime.Store, kind: wasmtime.FuncType, code: int, call: Call) -> wasmtime.Func:
+def host_function(
+    store: wasmtime.Store, kind: wasmtime.FuncType, code: int, call: CallContext
+) -> wasmtime.Func:
     """The C function at `code` as an import. The caller keeps `call` alive."""
     function = c_api.wasmtime_func_t()
     c_api.wasmtime_func_new_unchecked(

@@ -12,15 +12,15 @@ NO_WAKEUP = -1
 
 
 class Watchdog:
-    """`bark` is a bound method, held weakly, and is called from another thread.
+    """`on_alarm` is a bound method, held weakly, and is called from another thread.
 
     It counts its own ticks and never reads a clock, so a suspended process or a sleeping laptop is not
     taken for a stuck cart.
     """
 
-    def __init__(self, bark: Callable[[str], None]) -> None:
+    def __init__(self, on_alarm: Callable[[str], None]) -> None:
         self._turns = 0  # odd during a frame
-        self._bark = weakref.WeakMethod(bark)
+        self._on_alarm = weakref.WeakMethod(on_alarm)
         self._closed = threading.Event()
         self._signals, self._wakeup = socket.socketpair()  # Windows takes no pipe for this
         self._signals.setblocking(False)
@@ -46,7 +46,7 @@ class Watchdog:
     def _watch(self) -> None:
         watched = ticks = 0
         with self._signals, self._wakeup:
-            while not self._closed.wait(FRAME_LIMIT / TICKS) and self._bark():
+            while not self._closed.wait(FRAME_LIMIT / TICKS) and self._on_alarm():
                 ctrl_c, turns = self._heard_ctrl_c(), self._turns
                 watched, ticks = turns, ticks + 1 if turns == watched and turns % 2 else 0
                 if ticks and ctrl_c:
@@ -64,8 +64,8 @@ class Watchdog:
         return heard and signal.getsignal(signal.SIGINT) is signal.default_int_handler
 
     def _raise_alarm(self, cause: str) -> None:
-        if bark := self._bark():
-            bark(cause)
+        if on_alarm := self._on_alarm():
+            on_alarm(cause)
 
     def close(self) -> None:
         self._closed.set()

@@ -25,7 +25,7 @@ from dreambox.settings import Settings
 _OVERLAY_SECONDS = 0.25  # figures that change every frame cannot be read
 
 
-class Desk:
+class Peripherals:
     def __init__(
         self,
         loop: MainLoop,

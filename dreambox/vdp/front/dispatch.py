@@ -36,7 +36,7 @@ from dreambox.vdp.constants import (
 from dreambox.vdp.front import image_calls
 from dreambox.vdp.front.commands import Call, Command, Fault
 from dreambox.vdp.front.draws import submit, submit_wide
-from dreambox.vdp.front.registers import Registers, blame
+from dreambox.vdp.front.registers import Registers, record_fault
 from dreambox.vdp.front.stream import close_pass, drain, swap_arenas
 from dreambox.vdp.memory.surface import COLOR, DEPTH
 from dreambox.vdp.passes import MAX_SCREENS, OVERWORKED
@@ -63,18 +63,18 @@ def look_up(registers: Registers, handle: int) -> int:
 @kernel
 def set_unit(registers: Registers, call: int, a: Span[i32]) -> int:
     if not 0 <= a[0] < TEXTURE_UNITS:
-        return blame(registers, Fault.UNIT, a[0])
+        return record_fault(registers, Fault.UNIT, a[0])
     unit = registers.settings.pixel.units[a[0]]
     if call == Call.BIND_TEXTURE:
         if not -1 <= a[1] < registers.handles_seen:
-            return blame(registers, Fault.HANDLE, a[1])
+            return record_fault(registers, Fault.HANDLE, a[1])
         unit.image = look_up(registers, a[1])
         return Fault.NONE
     if not Filter.NEAREST <= a[1] <= Filter.LINEAR:
-        return blame(registers, Fault.FILTER, a[1])
+        return record_fault(registers, Fault.FILTER, a[1])
     for i in range(2, 4):
         if a[i] not in (Wrap.CLAMP, Wrap.REPEAT, Wrap.MIRROR):
-            return blame(registers, Fault.WRAP, a[i])
+            return record_fault(registers, Fault.WRAP, a[i])
     unit.filter, unit.wraps[0], unit.wraps[1] = a[1], a[2], a[3]
     return Fault.NONE
 
@@ -86,21 +86,21 @@ def set_pixel_state(registers: Registers, call: int, a: Span[i32]) -> int:
         state.depth_write = a[0] != 0
     elif call == Call.DEPTH_FUNC:
         if not is_compare(a[0]):
-            return blame(registers, Fault.COMPARE, a[0])
+            return record_fault(registers, Fault.COMPARE, a[0])
         state.depth_func = a[0]
     elif call == Call.BLEND_EQUATION:
         if a[0] not in (Equation.ADD, Equation.SUBTRACT, Equation.REVERSE_SUBTRACT):
-            return blame(registers, Fault.EQUATION, a[0])
+            return record_fault(registers, Fault.EQUATION, a[0])
         state.equation = a[0]
     elif call == Call.BLEND_FUNC:
         for i in range(2):
             if not is_factor(a[i]):
-                return blame(registers, Fault.FACTOR, a[i])
+                return record_fault(registers, Fault.FACTOR, a[i])
         state.source_factor, state.destination_factor = a[0], a[1]
     elif call == Call.SET_TEX_COMBINE:
         for i in range(2):
             if not Combiner.NONE <= a[i] <= Combiner.DOT3:
-                return blame(registers, Fault.COMBINER, a[i])
+                return record_fault(registers, Fault.COMBINER, a[i])
         state.texture_op, state.vertex_op, state.texture_first = a[0], a[1], a[2] != 0
     else:
         return set_unit(registers, call, a)
@@ -119,23 +119,25 @@ def set_vu_state(registers: Registers, call: int, a: Span[i32], data: Span[u8]) 
     settings, bindings = registers.settings, registers.settings.vertex.bindings
     if call == Call.SET_VU_CDATA:
         if not 0 <= a[0] <= CONSTANT_SLOTS - len(data) // 16:
-            return blame(registers, Fault.CONSTANT_SLOT, a[0] if a[0] < 0 else max(a[0], CONSTANT_SLOTS))
+            return record_fault(
+                registers, Fault.CONSTANT_SLOT, a[0] if a[0] < 0 else max(a[0], CONSTANT_SLOTS)
+            )
         copy(bindings.constants[4 * a[0] :], reinterpret(data, f32))
     elif call == Call.SET_VU_LAYOUT:
         if not 0 <= a[0] < INPUT_SLOTS:
-            return blame(registers, Fault.INPUT_SLOT, a[0])
+            return record_fault(registers, Fault.INPUT_SLOT, a[0])
         if not VertexFormat.FLOAT1 <= a[2] <= VertexFormat.SNORM4:
-            return blame(registers, Fault.VERTEX_FORMAT, a[2])
+            return record_fault(registers, Fault.VERTEX_FORMAT, a[2])
         if a[1] < 0:
-            return blame(registers, Fault.OFFSET, a[1])
+            return record_fault(registers, Fault.OFFSET, a[1])
         bindings.offsets[a[0]], bindings.formats[a[0]] = a[1], a[2]
     elif call == Call.SET_VU_STRIDE:
         if a[0] < 1:
-            return blame(registers, Fault.STRIDE, a[0])
+            return record_fault(registers, Fault.STRIDE, a[0])
         bindings.stride = a[0]
     else:
         if len(data) // 4 > MAX_WORDS:
-            return blame(registers, Fault.PROGRAM_SIZE, len(data))
+            return record_fault(registers, Fault.PROGRAM_SIZE, len(data))
         settings.word_count, registers.copies.plan = len(data) // 4, 0
         copy(settings.words, reinterpret(data, u32))
         make_plan(settings.plan, settings.words[: settings.word_count])
@@ -147,7 +149,7 @@ def set_vertex_state(registers: Registers, call: int, a: Span[i32], data: Span[u
     state, registers.copies.vertex = registers.settings.vertex, 0
     if call == Call.SET_WINDING:
         if not Winding.CW <= a[0] <= Winding.CCW:
-            return blame(registers, Fault.WINDING, a[0])
+            return record_fault(registers, Fault.WINDING, a[0])
         state.winding = a[0]
     elif call == Call.SET_CULLING:
         state.culling = a[0] != 0
@@ -164,20 +166,20 @@ def set_vertex_state(registers: Registers, call: int, a: Span[i32], data: Span[u
 def use_texture(registers: Registers, call: int, a: Span[i32], data: Span[u8]) -> int:
     address = registers.screen if call == Call.SET_RENDER_TARGET and a[0] == -1 else look_up(registers, a[0])
     if not address:
-        return blame(registers, Fault.HANDLE, a[0])
+        return record_fault(registers, Fault.HANDLE, a[0])
     image = image_at(address)
     if call == Call.SET_RENDER_TARGET:
         if not len(image.surface.tiles):
-            return blame(registers, Fault.NOT_A_TARGET, a[0])
+            return record_fault(registers, Fault.NOT_A_TARGET, a[0])
         set_target(registers, address)
         return Fault.NONE
     if call == Call.COPY_FB_TO_TEXTURE:
         if image.format != TextureFormat.RGBA8888:
-            return blame(registers, Fault.NOT_RGBA8888, a[0])
+            return record_fault(registers, Fault.NOT_RGBA8888, a[0])
         return image_calls.copy_target(registers, image, a[1:5], a[5:9])
     planar = call == Call.SET_TEXTURE_DATA_YUV
     if planar != (image.format == TextureFormat.YUV420):
-        return blame(registers, Fault.NOT_YUV if planar else Fault.IS_YUV, a[0])
+        return record_fault(registers, Fault.NOT_YUV if planar else Fault.IS_YUV, a[0])
     if planar:
         return image_calls.upload(registers, image, 0, a[:0], data)
     return image_calls.upload(registers, image, a[1], a[3 : 7 if a[2] else 3], data)
@@ -186,7 +188,7 @@ def use_texture(registers: Registers, call: int, a: Span[i32], data: Span[u8]) -
 @kernel
 def overwork(registers: Registers) -> int:
     halted = registers.stream.meter.halted.value == OVERWORKED
-    return blame(registers, Fault.OVERWORKED, MAX_SCREENS) if halted else Fault.NONE
+    return record_fault(registers, Fault.OVERWORKED, MAX_SCREENS) if halted else Fault.NONE
 
 
 @kernel
@@ -199,13 +201,13 @@ def dispatch(registers: Registers, call: int, a: Span[i32], data: Span[u8]) -> i
         return overwork(registers)
     if call <= Call.DRAW_GEOMETRY:
         if not Topology.LINES <= a[0] <= Topology.TRIANGLE_STRIP:
-            return blame(registers, Fault.TOPOLOGY, a[0])
+            return record_fault(registers, Fault.TOPOLOGY, a[0])
         return submit(registers, a[0], data) if call == Call.SUBMIT_VU else submit_wide(registers, a[0], data)
     if call <= Call.COPY_FB_TO_TEXTURE:
         return use_texture(registers, call, a, data)
     if call == Call.SUBMIT_DEPTH_QUERY:
         if not is_compare(a[1]):
-            return blame(registers, Fault.COMPARE, a[1])
+            return record_fault(registers, Fault.COMPARE, a[1])
         return image_calls.query_depths(registers, a[0], a[1], a[2:6])
     if call == Call.CLEAR_COLOR:
         image_calls.clear(registers, COLOR, a[0])

@@ -32,7 +32,7 @@ from dreambox.vdp.constants import (
 )
 from dreambox.vdp.front.commands import Fault
 from dreambox.vdp.front.image_calls import freshen_surface, freshen_texels
-from dreambox.vdp.front.registers import Registers, blame
+from dreambox.vdp.front.registers import Registers, record_fault
 from dreambox.vdp.front.stream import MAX_DATA, Stream, arena_of, make_room, open_chunk, take_bytes, take_data
 from dreambox.vdp.passes import CHUNK_PRIMITIVES, Chunk, Run
 from dreambox.vdp.state import (
@@ -188,7 +188,7 @@ def submit(registers: Registers, topology: int, data: Span[u8]) -> int:
         size = (vertices_before(topology, count) + shared) * stride + max(registers.copies.reach - stride, 0)
         size = min(size, len(data) - start)
         if size > MAX_DATA:
-            return blame(registers, Fault.DRAW_SIZE, MAX_DATA)
+            return record_fault(registers, Fault.DRAW_SIZE, MAX_DATA)
         make_room(stream, size)
         if full or not stream.open_chunk:
             open_chunk(stream, settings.target)
@@ -205,7 +205,7 @@ def submit(registers: Registers, topology: int, data: Span[u8]) -> int:
 def submit_wide(registers: Registers, topology: int, data: Span[u8]) -> int:
     count = len(data) // WIDE_SIZE
     if count * PACKED_SIZE > len(registers.packed):
-        return blame(registers, Fault.DRAW_SIZE, len(registers.packed))
+        return record_fault(registers, Fault.DRAW_SIZE, len(registers.packed))
     channels = scratch(i32, 16)
     for index in range(count):
         wide, packed = data[index * WIDE_SIZE :], registers.packed[index * PACKED_SIZE :]

@@ -6,7 +6,7 @@ from dreambox.jit import Span, address_of, copy, i32, kernel, reinterpret, stage
 from dreambox.jit.lanes import float_bits
 from dreambox.vdp.constants import BITS_PER_TEXEL, Compare, TextureFormat
 from dreambox.vdp.front.commands import Fault
-from dreambox.vdp.front.registers import Registers, blame
+from dreambox.vdp.front.registers import Registers, record_fault
 from dreambox.vdp.front.stream import Stream, close_pass, drain, make_room, publish, take_bytes, take_data
 from dreambox.vdp.memory.image import Image
 from dreambox.vdp.memory.surface import COLOR, TILE_HEIGHT
@@ -80,7 +80,7 @@ def upload_size(kind: int, width: int, height: int) -> int:
 def upload(registers: Registers, image: Image, level: int, rect: Span[i32], data: Span[u8]) -> int:
     """An empty `rect` is the whole level. Leaves the size that the upload takes as the culprit."""
     if not 0 <= level < image.level_count:
-        return blame(registers, Fault.LEVEL, level)
+        return record_fault(registers, Fault.LEVEL, level)
     x, y, width, height = 0, 0, image.levels[level].width, image.levels[level].height
     if len(rect):
         if (

@@ -54,6 +54,6 @@ class Registers(Struct):
 
 
 @kernel
-def blame(registers: Registers, fault: int, culprit: int) -> int:
+def record_fault(registers: Registers, fault: int, culprit: int) -> int:
     registers.culprit = culprit
     return fault

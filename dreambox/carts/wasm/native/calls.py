@@ -1,6 +1,6 @@
 """What a native import works with.
 
-It is an entry `(call: Call, caller: int, values: Span[Value]) -> int`, which wasmtime calls directly: in a
+It is an entry `(call: CallContext, caller: int, values: Span[Value]) -> int`, which wasmtime calls directly: in a
 few nanoseconds, where a Python function takes thousands. It does the everyday case and returns `DONE`. For
 any other, before it has changed anything, it returns `ask_python(call, values)`, and the method that
 declares the import takes over.
@@ -50,7 +50,7 @@ class Host(Struct):
     new_trap: Address  # wasmtime's (message, length)
 
 
-class Call(Struct):
+class CallContext(Struct):
     """One import of one program."""
 
     host: Address
@@ -76,12 +76,12 @@ def double(values: Span[Value], n: int) -> float:
 
 
 @kernel
-def host_of(call: Call) -> Host:
+def host_of(call: CallContext) -> Host:
     return span_at(Host, call.host, 1)[0]
 
 
 @kernel
-def holds(call: Call, address: int, length: int) -> bool:
+def holds(call: CallContext, address: int, length: int) -> bool:
     """Whether these bytes are all the program's. Both numbers must be well under 2**63."""
     host = host_of(call)
     if address + length > host.size and host.measure:
@@ -90,14 +90,14 @@ def holds(call: Call, address: int, length: int) -> bool:
 
 
 @kernel
-def bytes_at(call: Call, address: int, length: int) -> Span[u8]:
+def bytes_at(call: CallContext, address: int, length: int) -> Span[u8]:
     """A range that `holds` has passed."""
     host = host_of(call)
     return span_at(u8, host.base, host.size)[address : address + length]
 
 
 @stage
-def ask_python(call: Call, values: Span[Value]) -> int:
+def ask_python(call: CallContext, values: Span[Value]) -> int:
     """The trap is made here because Python may fail before its first line, as on Ctrl-C."""
     host = host_of(call)
     call_native(host.python, call.index, address_of(values))

@@ -4,7 +4,7 @@ from dreambox.audio.mixer import Mixer, queue_event, seconds_mixed
 from dreambox.audio.voices import VOICE_COUNT
 from dreambox.carts.wasm.native.calls import (
     DONE,
-    Call,
+    CallContext,
     Value,
     ask_python,
     bytes_at,
@@ -20,17 +20,17 @@ VECTOR, MATRIX = 16, 64  # bytes
 
 
 @entry
-def in_python(call: Call, caller: int, values: Span[Value]) -> int:
+def in_python(call: CallContext, caller: int, values: Span[Value]) -> int:
     return ask_python(call, values)
 
 
 @kernel
-def floats_at(call: Call, address: int, size: int) -> Span[float]:
+def floats_at(call: CallContext, address: int, size: int) -> Span[float]:
     return reinterpret(bytes_at(call, address, size), f32)
 
 
 @kernel
-def register(call: Call) -> Span[float]:
+def register(call: CallContext) -> Span[float]:
     return span_at(f32, call.state, 16)
 
 
@@ -42,7 +42,7 @@ def multiply(vector: Span[float], matrix: Span[float], result: Span[float]) -> N
 
 
 @entry
-def load_matrix(call: Call, caller: int, values: Span[Value]) -> int:
+def load_matrix(call: CallContext, caller: int, values: Span[Value]) -> int:
     if not holds(call, pointer(values, 0), MATRIX):
         return ask_python(call, values)
     copy(register(call), floats_at(call, pointer(values, 0), MATRIX))
@@ -50,7 +50,7 @@ def load_matrix(call: Call, caller: int, values: Span[Value]) -> int:
 
 
 @entry
-def store_matrix(call: Call, caller: int, values: Span[Value]) -> int:
+def store_matrix(call: CallContext, caller: int, values: Span[Value]) -> int:
     if not holds(call, pointer(values, 0), MATRIX):
         return ask_python(call, values)
     copy(floats_at(call, pointer(values, 0), MATRIX), register(call))
@@ -58,7 +58,7 @@ def store_matrix(call: Call, caller: int, values: Span[Value]) -> int:
 
 
 @entry
-def multiply_matrix(call: Call, caller: int, values: Span[Value]) -> int:
+def multiply_matrix(call: CallContext, caller: int, values: Span[Value]) -> int:
     if not holds(call, pointer(values, 0), MATRIX):
         return ask_python(call, values)
     matrix = scratch(f32, 16)
@@ -69,7 +69,7 @@ def multiply_matrix(call: Call, caller: int, values: Span[Value]) -> int:
 
 
 @entry
-def transform_vectors(call: Call, caller: int, values: Span[Value]) -> int:
+def transform_vectors(call: CallContext, caller: int, values: Span[Value]) -> int:
     source, target, count, stride = pointer(values, 0), pointer(values, 1), values[2].i32, values[3].i32
     stride = stride if stride else VECTOR
     size = (count - 1) * stride + VECTOR
@@ -84,21 +84,21 @@ def transform_vectors(call: Call, caller: int, values: Span[Value]) -> int:
 
 
 @kernel
-def file_of(call: Call, handle: int) -> OpenFile:
+def file_of(call: CallContext, handle: int) -> OpenFile:
     """One that is not open, if the call needs Python."""
     table = span_at(OpenFiles, call.state, 1)[0]
     return table.files[handle if 0 < handle <= HANDLES and holds(call, table.errno, 4) else 0]
 
 
 @kernel
-def succeed(call: Call, values: Span[Value], result: int) -> int:
+def succeed(call: CallContext, values: Span[Value], result: int) -> int:
     fill(bytes_at(call, span_at(OpenFiles, call.state, 1)[0].errno, 4), 0)
     values[0].i32 = result
     return DONE
 
 
 @entry
-def read_file(call: Call, caller: int, values: Span[Value]) -> int:
+def read_file(call: CallContext, caller: int, values: Span[Value]) -> int:
     file, target, length = file_of(call, values[0].i32), pointer(values, 1), pointer(values, 2)
     start, end = file.position, min(file.position + length, file.size)
     if not (file.is_open and file.start <= start and end <= file.end and holds(call, target, length)):
@@ -109,7 +109,7 @@ def read_file(call: Call, caller: int, values: Span[Value]) -> int:
 
 
 @entry
-def seek_file(call: Call, caller: int, values: Span[Value]) -> int:
+def seek_file(call: CallContext, caller: int, values: Span[Value]) -> int:
     file, whence = file_of(call, values[0].i32), values[2].i32
     position = values[1].i32 + (0 if whence == 0 else file.position if whence == 1 else file.size)
     if not (file.is_open and 0 <= whence <= 2 and 0 <= position <= file.size):
@@ -119,51 +119,51 @@ def seek_file(call: Call, caller: int, values: Span[Value]) -> int:
 
 
 @entry
-def tell_file(call: Call, caller: int, values: Span[Value]) -> int:
+def tell_file(call: CallContext, caller: int, values: Span[Value]) -> int:
     file = file_of(call, values[0].i32)
     return succeed(call, values, file.position) if file.is_open else ask_python(call, values)
 
 
 @entry
-def is_at_end(call: Call, caller: int, values: Span[Value]) -> int:
+def is_at_end(call: CallContext, caller: int, values: Span[Value]) -> int:
     file = file_of(call, values[0].i32)
     return succeed(call, values, file.position >= file.size) if file.is_open else ask_python(call, values)
 
 
 @kernel
-def mixer_of(call: Call) -> Mixer:
+def mixer_of(call: CallContext) -> Mixer:
     return span_at(Mixer, call.state, 1)[0]
 
 
 @kernel
-def queue(call: Call, values: Span[Value], param: int, value: float, time: float) -> int:
+def queue(call: CallContext, values: Span[Value], param: int, value: float, time: float) -> int:
     fault = queue_event(mixer_of(call), values[0].i32, param, value, time)
     return ask_python(call, values) if fault else DONE
 
 
 @entry
-def queue_integer(call: Call, caller: int, values: Span[Value]) -> int:
+def queue_integer(call: CallContext, caller: int, values: Span[Value]) -> int:
     return queue(call, values, values[1].i32, 1.0 * values[2].i32, double(values, 3))
 
 
 @entry
-def queue_float(call: Call, caller: int, values: Span[Value]) -> int:
+def queue_float(call: CallContext, caller: int, values: Span[Value]) -> int:
     return queue(call, values, values[1].i32, 1.0 * single(values, 2), double(values, 3))
 
 
 @entry
-def queue_start_or_stop(call: Call, caller: int, values: Span[Value]) -> int:
+def queue_start_or_stop(call: CallContext, caller: int, values: Span[Value]) -> int:
     return queue(call, values, call.detail, 0.0, double(values, 1))
 
 
 @entry
-def audio_time(call: Call, caller: int, values: Span[Value]) -> int:
+def audio_time(call: CallContext, caller: int, values: Span[Value]) -> int:
     reinterpret(values, f64)[0] = seconds_mixed(mixer_of(call))
     return DONE
 
 
 @entry
-def is_playing(call: Call, caller: int, values: Span[Value]) -> int:
+def is_playing(call: CallContext, caller: int, values: Span[Value]) -> int:
     if not 0 <= values[0].i32 < VOICE_COUNT:
         return ask_python(call, values)
     values[0].i32 = mixer_of(call).voices[values[0].i32].cursor.playing

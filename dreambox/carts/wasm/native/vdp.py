@@ -1,6 +1,15 @@
 """The native `vdp_*` imports. Each checks its addresses and hands the front end a command."""
 
-from dreambox.carts.wasm.native.calls import DONE, Call, Value, ask_python, bytes_at, holds, host_of, pointer
+from dreambox.carts.wasm.native.calls import (
+    DONE,
+    CallContext,
+    Value,
+    ask_python,
+    bytes_at,
+    holds,
+    host_of,
+    pointer,
+)
 from dreambox.jit import (
     Address,
     Span,
@@ -17,8 +26,7 @@ from dreambox.jit import (
     stage,
 )
 from dreambox.vdp.constants import PACKED_SIZE, WIDE_SIZE
-from dreambox.vdp.front.commands import Call as VdpCall
-from dreambox.vdp.front.commands import Command
+from dreambox.vdp.front.commands import Call, Command
 
 COLOR_SIZE, VECTOR_SIZE, RECT_SIZE = 4, 16, 16
 
@@ -33,12 +41,12 @@ class Link(Struct):
 
 
 @kernel
-def link_of(call: Call) -> Link:
+def link_of(call: CallContext) -> Link:
     return span_at(Link, call.state, 1)[0]
 
 
 @kernel
-def arguments(call: Call, values: Span[Value], first: int) -> Span[i32]:
+def arguments(call: CallContext, values: Span[Value], first: int) -> Span[i32]:
     """The command's arguments, with the import's own copied in from `first` on."""
     filled = link_of(call).command.arguments
     fill(filled, 0)
@@ -48,7 +56,7 @@ def arguments(call: Call, values: Span[Value], first: int) -> Span[i32]:
 
 
 @stage
-def send(call: Call, values: Span[Value], address: int, size: int) -> int:
+def send(call: CallContext, values: Span[Value], address: int, size: int) -> int:
     if not holds(call, address, size):
         return ask_python(call, values)
     link = link_of(call)
@@ -59,7 +67,7 @@ def send(call: Call, values: Span[Value], address: int, size: int) -> int:
 
 
 @kernel
-def fetch(call: Call, address: int, size: int, to: Span[i32]) -> bool:
+def fetch(call: CallContext, address: int, size: int, to: Span[i32]) -> bool:
     if holds(call, address, size):
         copy(to, reinterpret(bytes_at(call, address, size), i32))
         return True
@@ -67,51 +75,51 @@ def fetch(call: Call, address: int, size: int, to: Span[i32]) -> bool:
 
 
 @entry
-def plain(call: Call, caller: int, values: Span[Value]) -> int:
+def plain(call: CallContext, caller: int, values: Span[Value]) -> int:
     arguments(call, values, 0)
     return send(call, values, 0, 0)
 
 
 @entry
-def for_first_unit(call: Call, caller: int, values: Span[Value]) -> int:
+def for_first_unit(call: CallContext, caller: int, values: Span[Value]) -> int:
     arguments(call, values, 1)
     return send(call, values, 0, 0)
 
 
 @entry
-def texture_first(call: Call, caller: int, values: Span[Value]) -> int:
+def texture_first(call: CallContext, caller: int, values: Span[Value]) -> int:
     arguments(call, values, 0)[2] = 1
     return send(call, values, 0, 0)
 
 
 @entry
-def with_color(call: Call, caller: int, values: Span[Value]) -> int:
+def with_color(call: CallContext, caller: int, values: Span[Value]) -> int:
     found = fetch(call, pointer(values, 0), COLOR_SIZE, arguments(call, values, 0))
     return send(call, values, 0, 0) if found else ask_python(call, values)
 
 
 @entry
-def with_vector(call: Call, caller: int, values: Span[Value]) -> int:
+def with_vector(call: CallContext, caller: int, values: Span[Value]) -> int:
     arguments(call, values, 0)
     return send(call, values, pointer(values, 1), VECTOR_SIZE)
 
 
 @entry
-def with_data(call: Call, caller: int, values: Span[Value]) -> int:
+def with_data(call: CallContext, caller: int, values: Span[Value]) -> int:
     """The last two arguments are an address and a length."""
     arguments(call, values, 0)
     return send(call, values, pointer(values, len(values) - 2), pointer(values, len(values) - 1))
 
 
 @entry
-def with_vertices(call: Call, caller: int, values: Span[Value]) -> int:
+def with_vertices(call: CallContext, caller: int, values: Span[Value]) -> int:
     arguments(call, values, 0)
-    size = WIDE_SIZE if call.detail == VdpCall.DRAW_GEOMETRY else PACKED_SIZE
+    size = WIDE_SIZE if call.detail == Call.DRAW_GEOMETRY else PACKED_SIZE
     return send(call, values, pointer(values, 3) + values[1].i32 * size, values[2].i32 * size)
 
 
 @entry
-def with_texels(call: Call, caller: int, values: Span[Value]) -> int:
+def with_texels(call: CallContext, caller: int, values: Span[Value]) -> int:
     """Some SDKs pass a wrong length, so the front end gets all the memory from the data on."""
     filled, data = arguments(call, values[:2], 0), pointer(values, len(values) - 2)
     filled[2] = len(values) == 5 and pointer(values, 2) != 0
@@ -122,7 +130,7 @@ def with_texels(call: Call, caller: int, values: Span[Value]) -> int:
 
 
 @entry
-def with_rects(call: Call, caller: int, values: Span[Value]) -> int:
+def with_rects(call: CallContext, caller: int, values: Span[Value]) -> int:
     filled = arguments(call, values[2:], 0)
     found = fetch(call, pointer(values, 0), RECT_SIZE, filled[1:]) and fetch(
         call, pointer(values, 1), RECT_SIZE, filled[5:]
