@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from dreambox.machine import Machine
 
 __all__ = ["Console", "DreamboxError", "Machine", "Outcome", "vu"]
-_HOMES = {"Console": "console", "DreamboxError": "errors", "Machine": "machine", "Outcome": "game"}
+_HOMES = {"Console": "console", "DreamboxError": "errors", "Machine": "machine", "Outcome": "devices.game"}
 
 
 def __getattr__(name: str) -> Any:

@@ -15,8 +15,9 @@ from dreambox.carts.errors import CartCrash, CartError
 from dreambox.carts.python_runner import PythonRunner
 from dreambox.carts.trust import Trust, require
 from dreambox.clock import Clock
-from dreambox.devices.game import DEFAULT_DIFFICULTY, DEFAULT_SIZE, Game, GameOver, Outcome
+from dreambox.devices.game import DEFAULT_DIFFICULTY, Game, GameOver, Outcome
 from dreambox.devices.log import Log
+from dreambox.devices.screen import SCREEN_SIZE
 from dreambox.errors import DreamboxError
 from dreambox.input import Button
 from dreambox.jit.entries import Entry
@@ -67,7 +68,7 @@ class Console:
         clock: Clock | None = None,
         preferences: Preferences | None = None,
     ) -> None:
-        game = Game(difficulty, *(launcher_size or DEFAULT_SIZE), args_valid=launcher_size is not None)
+        game = Game(difficulty, *(launcher_size or SCREEN_SIZE), args_valid=launcher_size is not None)
         clock = clock or Clock()
         log = Log(clock)
         self.sound: NDArray[np.int16] = np.zeros((audio.FRAME_SAMPLES, 2), np.int16)

@@ -1,6 +1,7 @@
 """Imports point one way."""
 
 import ast
+import graphlib
 from pathlib import Path
 
 import dreambox
@@ -12,7 +13,7 @@ LAYERS = (
     "plumbing clock",
     "jit",
     "devices input storage formats",
-    "vu audio settings quilt",
+    "vu audio settings quilt looks",
     "vdp",
     "machine",
     "carts sdk",
@@ -47,6 +48,18 @@ def test_each_part_imports_only_from_the_layers_above_it():
     }
     assert ("vdp", "vu") in edges
     assert not {(user, used) for user, used in edges if user != used and DEPTH[used] >= DEPTH[user]}
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    modules = {".".join(("dreambox", *path.with_suffix("").parts)) for path, _ in imports()}
+    graph = {module: set() for module in modules}
+    for path, name in imports():
+        graph[".".join(("dreambox", *path.with_suffix("").parts))] |= modules & {
+            ".".join(name),
+            ".".join(name[:-1]),
+        }
+    assert "dreambox.carts.wasm.program" in graph["dreambox.carts.wasm.runner"]
+    graphlib.TopologicalSorter(graph).prepare()
 
 
 def test_libraries_stay_in_their_places():

@@ -6,7 +6,8 @@ from typing import Any
 import click
 
 from dreambox.cli.run import DIFFICULTY, FILE
-from dreambox.devices.game import DEFAULT_DIFFICULTY, DEFAULT_SIZE
+from dreambox.devices.game import DEFAULT_DIFFICULTY
+from dreambox.devices.screen import SCREEN_SIZE
 from dreambox.quilt.arguments import MAX_WINDOW_SIDE, Launch
 
 SIDE = click.IntRange(1, MAX_WINDOW_SIDE)
@@ -17,7 +18,7 @@ SIDE = click.IntRange(1, MAX_WINDOW_SIDE)
 @click.option(
     "--difficulty", type=DIFFICULTY, default=DEFAULT_DIFFICULTY, metavar="D", help="What games are told."
 )
-@click.option("--size", type=(SIDE, SIDE), default=DEFAULT_SIZE, metavar="W H", help="The window's size.")
+@click.option("--size", type=(SIDE, SIDE), default=SCREEN_SIZE, metavar="W H", help="The window's size.")
 @click.option("--headless", is_flag=True, help="No window.")
 @click.option("--frames", type=click.IntRange(min=1), metavar="N", help="End each game after N frames.")
 @click.option("--screenshot", type=FILE, metavar="F.png", help="Save the last frame, at its own size.")

@@ -3,11 +3,11 @@
 import enum
 from dataclasses import dataclass
 
+from dreambox.devices.screen import HEIGHT, WIDTH
 from dreambox.errors import DreamboxError
 
 DIFFICULTIES = range(1, 11)
 DEFAULT_DIFFICULTY = 3
-DEFAULT_SIZE = (640, 480)
 
 
 class Outcome(enum.Enum):
@@ -27,8 +27,8 @@ class Game:
     """`width` and `height` are the launcher's window; the screen is 640x480 whatever they say."""
 
     difficulty: int = DEFAULT_DIFFICULTY
-    width: int = DEFAULT_SIZE[0]
-    height: int = DEFAULT_SIZE[1]
+    width: int = WIDTH
+    height: int = HEIGHT
     args_valid: bool = False
     outcome: Outcome | None = None
     in_cart: bool = False

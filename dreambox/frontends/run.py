@@ -16,7 +16,8 @@ from dreambox.carts.errors import CartCrash
 from dreambox.carts.manifest import MANIFEST
 from dreambox.clock import Clock
 from dreambox.console import Console, kernel_entries
-from dreambox.devices.game import DEFAULT_DIFFICULTY, DEFAULT_SIZE, Outcome
+from dreambox.devices.game import DEFAULT_DIFFICULTY, Outcome
+from dreambox.devices.screen import SCREEN_SIZE
 from dreambox.errors import DreamboxError
 from dreambox.frontends.loop import last_resort
 from dreambox.frontends.loop.main_loop import FAILED, MainLoop
@@ -114,7 +115,7 @@ class Player:
         if not options.headless:
             from dreambox.frontends.display import peripherals
 
-            size = (options.launch.size if options.launch else DEFAULT_SIZE) if has_window else None
+            size = (options.launch.size if options.launch else SCREEN_SIZE) if has_window else None
             self._peripherals = peripherals.Peripherals(
                 self.loop, self._settings, self._controls, size, stack
             )

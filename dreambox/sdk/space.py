@@ -8,6 +8,7 @@ import numpy as np
 from pyglm import glm
 
 from dreambox.sdk.errors import SdkError
+from dreambox.vdp import HEIGHT, WIDTH
 
 Vector = glm.vec3 | Sequence[float]
 
@@ -67,4 +68,4 @@ class Camera:
     def to_screen(self, point: Vector) -> tuple[float, float] | None:
         """Where a point lies on the 640x480 screen, or None if it is behind the camera."""
         x, y, _, w = self.projection * (self.view * glm.vec4(vec3(point), 1))
-        return (320 + 320 * x / w, 240 - 240 * y / w) if w > 0 else None
+        return (WIDTH / 2 * (1 + x / w), HEIGHT / 2 * (1 - y / w)) if w > 0 else None

@@ -1,14 +1,12 @@
 """The video display processor.
 
-calls -> front_end -> stream -> geometry (VU, clipper, setup) -> tiles -> screen
-tiles: rasterizer -> interpolator -> sampler -> combiner -> blender
+calls -> front/ -> geometry/ -> pixels/ -> the screen or a render texture, which are in memory/
 """
 
+from dreambox.devices.screen import HEIGHT, WIDTH
 from dreambox.vdp.constants import (
-    HEIGHT,
     PACKED_VERTEX,
     WIDE_VERTEX,
-    WIDTH,
     Combiner,
     Compare,
     Equation,

@@ -4,7 +4,6 @@ from enum import IntEnum
 
 import numpy as np
 
-WIDTH, HEIGHT = 640, 480
 TEXTURE_UNITS = 2
 TEXTURE_MEMORY = 8 << 20  # an allocation fails when the total would reach it
 MAX_SIDE = 4096

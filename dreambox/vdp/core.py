@@ -7,9 +7,10 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from dreambox.devices.screen import HEIGHT, WIDTH
 from dreambox.jit import address_of, allocate, prepare, span_of, u8
 from dreambox.jit.workers import Workers, core_count
-from dreambox.vdp.constants import HEIGHT, TEXTURE_MEMORY, WIDTH, TextureFormat
+from dreambox.vdp.constants import TEXTURE_MEMORY, TextureFormat
 from dreambox.vdp.front import dispatch
 from dreambox.vdp.front.commands import VdpError, explain
 from dreambox.vdp.front.registers import Registers

@@ -10,12 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dreambox import vu
+from dreambox.devices.screen import HEIGHT, WIDTH
 from dreambox.vdp.constants import (
-    HEIGHT,
     PACKED_SIZE,
     TEXTURE_UNITS,
     WIDE_SIZE,
-    WIDTH,
     Combiner,
     Compare,
     Equation,

@@ -7,10 +7,10 @@ and draw the triangles that reach it, in order. A line counts as the two triangl
 import ctypes
 from typing import Annotated, Any
 
+from dreambox.devices.screen import HEIGHT, WIDTH
 from dreambox.jit import Address, Span, Struct, atomics, f32, i32, i64, kernel, u8
 from dreambox.jit.atomics import Counter
 from dreambox.jit.lanes import LANES, Floats, Ints
-from dreambox.vdp.constants import HEIGHT, WIDTH
 
 CHUNK_PRIMITIVES = 256
 MAX_CHUNKS = 256

@@ -1,1 +1,4 @@
-"""Runs WebAssembly programs. `imports.py` says how the console's calls are declared."""
+"""Runs WebAssembly programs.
+
+runner -> imports/ -> program -> declarations -> memory, and each frequent import has a fast path in native/.
+"""

@@ -9,7 +9,7 @@ The method's name is the import's, and its annotations give the signature: `int`
 (the address of a C string) and an `IntEnum` are i32, beside `i64`, `f32` and `f64`. A method that raises
 `Ignored` logs a line and returns 0. Any other `DreamboxError` stops the cart.
 
-`@native(entry)` in place of `@imported` puts a fast path in front of the method; see `calls.py`.
+`@native(entry)` in place of `@imported` puts a fast path in front of the method; see `native/calls.py`.
 """
 
 import ctypes
@@ -17,15 +17,12 @@ import enum
 import inspect
 import struct
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from dreambox.carts.wasm.memory import Memory, Pointer
 from dreambox.errors import DreamboxError
 from dreambox.jit import f32, f64, i64
 from dreambox.jit.entries import Entry
-
-if TYPE_CHECKING:
-    from dreambox.carts.wasm.runner import WasmRunner
 
 Method = TypeVar("Method", bound=Callable[..., Any])
 
@@ -50,27 +47,6 @@ class Ignored(DreamboxError):
     """A mistake that costs the cart only this call."""
 
 
-class Imports:
-    """The imports of one device. They outlive a program that `bios_loadProgram` replaces."""
-
-    def __init__(self, runner: "WasmRunner") -> None:
-        self.runner, self.machine = runner, runner.machine
-
-    def state(self) -> int:
-        """The address that its native imports find in `call.state`."""
-        return 0
-
-    def forget_program(self) -> None:
-        """Drop any address in the last program's memory."""
-
-    def close(self) -> None:
-        """Let go of what belongs to the host."""
-
-    @classmethod
-    def declarations(cls) -> list["Declaration"]:
-        return [method.declaration for method in vars(cls).values() if hasattr(method, "declaration")]
-
-
 class Declaration:
     """One import: its signature, and how raw values reach its method."""
 
@@ -83,7 +59,7 @@ class Declaration:
         self.results = [] if result is None else [KINDS.get(result, I32)[0]]
         self._layout = struct.Struct("<" + "".join(layout for _, layout in kinds))
 
-    def answer(self, owner: Imports, memory: Memory, values: int) -> None:
+    def answer(self, owner: object, memory: Memory, values: int, warn: Callable[[str], None]) -> None:
         """Run the method on the arguments at the host address `values`, and leave its result there."""
         raw = self._layout.unpack(ctypes.string_at(values, self._layout.size))
         arguments = [
@@ -93,10 +69,18 @@ class Declaration:
         try:
             result = self.method(owner, *arguments)
         except Ignored as mistake:
-            owner.machine.log.warn(f"{self.name} ignored: {mistake}")
+            warn(f"{self.name} ignored: {mistake}")
             result = 0
         if self.results:
             RESULTS[self.results[0]].from_address(values).value = result
+
+
+class Offer(NamedTuple):
+    """An import as one console offers it. `state` is the address that its fast path finds in `call.state`."""
+
+    declaration: Declaration
+    owner: object
+    state: int
 
 
 def _convert(memory: Memory, name: str, annotation: Any, value: Any) -> Any:

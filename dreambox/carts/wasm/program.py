@@ -2,14 +2,14 @@
 
 import ctypes
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, NoReturn
 
 import wasmtime
 
 from dreambox.carts.errors import CartCrash
 from dreambox.carts.wasm import linking, unchecked
-from dreambox.carts.wasm.declarations import Declaration, Imports
+from dreambox.carts.wasm.declarations import Offer
 from dreambox.carts.wasm.memory import MAX_PAGES, PAGE, Memory
 from dreambox.carts.wasm.native import devices as fast
 from dreambox.carts.wasm.native.calls import CallContext, Host
@@ -17,15 +17,20 @@ from dreambox.errors import DreamboxError
 from dreambox.jit import address_of
 
 MAX_TABLES, MAX_TABLE_ENTRIES = 8, 1_000_000
-Offer = tuple[Declaration, Imports]
 Callback = ctypes.CFUNCTYPE(None, ctypes.c_int64, ctypes.c_int64)
 
 
 class Program:
     """Nothing of the module runs until `start`. Its functions raise wasmtime's errors: see `explain`."""
 
-    def __init__(self, engine: wasmtime.Engine, module: wasmtime.Module, offers: Mapping[str, Offer]) -> None:
-        self._module = module
+    def __init__(
+        self,
+        engine: wasmtime.Engine,
+        module: wasmtime.Module,
+        offers: Mapping[str, Offer],
+        warn: Callable[[str], None],
+    ) -> None:
+        self._module, self._warn = module, warn
         self._store = wasmtime.Store(engine)
         self._store.set_limits(MAX_PAGES * PAGE, MAX_TABLE_ENTRIES, tables=MAX_TABLES, memories=1)
         self._store.set_epoch_deadline(1)
@@ -42,20 +47,18 @@ class Program:
         python = ctypes.c_void_p.from_buffer(self._callback).value  # `cast` would put it in a cycle
         self._host = Host(python=python, new_trap=unchecked.NEW_TRAP)
         self._calls = [
-            CallContext(address_of(self._host), index, owner.state(), each.detail)
-            for index, (each, owner) in enumerate(self._offers)
+            CallContext(address_of(self._host), index, offer.state, offer.declaration.detail)
+            for index, offer in enumerate(self._offers)
         ]
 
     def start(self) -> None:
         """Instantiate the module and run its `main`."""
         self.started = True
         functions = []
-        for wanted, (declaration, _), call in zip(
-            self._module.imports, self._offers, self._calls, strict=True
-        ):
+        for wanted, offer, call in zip(self._module.imports, self._offers, self._calls, strict=True):
             kind = wanted.type
             assert isinstance(kind, wasmtime.FuncType)
-            code = (declaration.entry or fast.in_python).address
+            code = (offer.declaration.entry or fast.in_python).address
             functions.append(unchecked.host_function(self._store, kind, code, call))
         self._exports = wasmtime.Instance(self._store, self._module, functions).exports(self._store)
         self._table = next(
@@ -103,9 +106,9 @@ class Program:
         raise DreamboxError(f"a program that uses files must export `{name}{expected}`")
 
     def _answer(self, index: int, values: int) -> None:
-        declaration, owner = self._offers[index]
+        declaration, owner, _ = self._offers[index]
         try:
-            declaration.answer(owner, self.memory, values)
+            declaration.answer(owner, self.memory, values, self._warn)
             self._host.answered = True
         except (DreamboxError, OSError) as error:
             self._failure = CartCrash(f"{declaration.name}: {error}")

@@ -4,8 +4,9 @@ import wasmtime
 
 from dreambox.carts.wasm import linking
 from dreambox.carts.wasm.compiling import compile_module
-from dreambox.carts.wasm.declarations import Imports
+from dreambox.carts.wasm.declarations import Offer
 from dreambox.carts.wasm.engine import new_engine
+from dreambox.carts.wasm.imports import Imports
 from dreambox.carts.wasm.imports.audio import AudioImports
 from dreambox.carts.wasm.imports.bios import BiosImports
 from dreambox.carts.wasm.imports.files import FileImports
@@ -35,22 +36,27 @@ class WasmRunner:
     def __init__(self, machine: Machine, code: bytes, name: str) -> None:
         self.machine = machine
         self._engine = new_engine()
-        self._devices = [device(self) for device in DEVICES]
-        self.program = self._link(code, name)
+        self._devices = [device(machine) for device in DEVICES]
+        self._link(code, name)
         self._stopped_for: str | None = None
         self._watchdog = Watchdog(self._stop)
 
-    def _link(self, code: bytes, name: str) -> Program:
+    def _link(self, code: bytes, name: str) -> None:
         module = compile_module(self._engine, code, name)
         linking.check(module, DECLARATIONS, name)
-        offers = {each.name: (each, device) for device in self._devices for each in device.declarations()}
-        return Program(self._engine, module, offers)
+        offers = {
+            each.name: Offer(each, device, device.state())
+            for device in self._devices
+            for each in device.declarations()
+        }
+        self.program = Program(self._engine, module, offers, self.machine.log.warn)
+        for device in self._devices:
+            device.serve(self.program)
 
     def replace_program(self, code: bytes, name: str) -> None:
-        replaced, self.program = self.program, self._link(code, name)
+        replaced = self.program
+        self._link(code, name)
         replaced.close()
-        for device in self._devices:
-            device.forget_program()
 
     def run_frame(self) -> None:
         program = self.program
@@ -80,4 +86,4 @@ class WasmRunner:
         self.program.close()
         for device in self._devices:
             device.close()
-        del self.program, self._devices  # they refer to us, and the collector cannot tell how large they are
+        del self.program

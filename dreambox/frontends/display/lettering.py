@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from dreambox.devices.game import DEFAULT_SIZE
+from dreambox.devices.screen import SCREEN_SIZE
 from dreambox.frontends.recording.pictures import Picture
 
 Colour = tuple[int, int, int]
@@ -38,8 +38,8 @@ def captioned(picture: Picture, text: str) -> Picture:
 
 
 def crash_screen(cause: str, trace: str, log: Sequence[str], advice: str) -> Picture:
-    width, height = DEFAULT_SIZE
-    image = Image.new("RGB", DEFAULT_SIZE, _NIGHT)
+    width, height = SCREEN_SIZE
+    image = Image.new("RGB", SCREEN_SIZE, _NIGHT)
     draw, top = ImageDraw.Draw(image), _MARGIN
 
     def write(rows: Sequence[str], size: int, colour: Colour) -> None:

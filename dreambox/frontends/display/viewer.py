@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from dreambox.devices.game import DEFAULT_SIZE
+from dreambox.devices.screen import SCREEN_SIZE
 from dreambox.errors import DreamboxError
 from dreambox.frontends.loop.main_loop import MainLoop
 from dreambox.frontends.recording.pictures import Picture, capture_path, save_png
@@ -32,7 +32,7 @@ class Viewer:
         """Lines to show over the picture."""
         self._loop = loop
         self._hotkeys = {key: action for action, keys in settings.hotkeys.items() for key in keys}
-        self._picture: Picture = np.zeros((*DEFAULT_SIZE[::-1], 3), np.uint8)
+        self._picture: Picture = np.zeros((*SCREEN_SIZE[::-1], 3), np.uint8)
         self._drawn_picture, self._drawn_caption = self._picture, ""
         self._title = self._drawn_title = ""
         self._notice, self._notice_ends = "", 0.0

@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterator
 from dreambox.audio import AudioError, Sample, mixer
 from dreambox.audio.mixer import FAULT_MESSAGES, Fault
 from dreambox.audio.voices import VOICE_COUNT, Param
-from dreambox.carts.wasm.declarations import Ignored, Imports, imported, native
+from dreambox.carts.wasm.declarations import Ignored, imported, native
+from dreambox.carts.wasm.imports import Imports
 from dreambox.carts.wasm.memory import Pointer
 from dreambox.carts.wasm.native import devices as fast
 from dreambox.jit import address_of, f32, f64

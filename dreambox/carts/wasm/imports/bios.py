@@ -4,7 +4,8 @@ import math
 import struct
 from datetime import datetime
 
-from dreambox.carts.wasm.declarations import Ignored, Imports, imported
+from dreambox.carts.wasm.declarations import Ignored, imported
+from dreambox.carts.wasm.imports import Imports
 from dreambox.carts.wasm.memory import Pointer
 from dreambox.errors import DreamboxError
 from dreambox.jit import f32, i64

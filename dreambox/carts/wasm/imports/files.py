@@ -5,17 +5,17 @@ import functools
 import struct
 from collections.abc import Callable, Container
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from typing import Any, TypeVar, cast
 
-from dreambox.carts.wasm.declarations import Imports, imported, native
+from dreambox.carts.wasm.declarations import imported, native
+from dreambox.carts.wasm.imports import Imports
 from dreambox.carts.wasm.memory import Pointer
 from dreambox.carts.wasm.native import devices as fast
 from dreambox.carts.wasm.native.open_files import BUFFER_SIZE, HANDLES, OpenFile, OpenFiles
+from dreambox.carts.wasm.program import Program
 from dreambox.jit import address_of
+from dreambox.machine import Machine
 from dreambox.storage import SECTOR, Entry, Errno, File, FileError, Icon
-
-if TYPE_CHECKING:
-    from dreambox.carts.wasm.runner import WasmRunner
 
 Method = TypeVar("Method", bound=Callable[..., Any])
 Opened = TypeVar("Opened")
@@ -72,8 +72,8 @@ def _encode(entry: Entry) -> bytes:
 class FileImports(Imports):
     """A file's position is kept in `OpenFile`, where the native imports move it."""
 
-    def __init__(self, runner: "WasmRunner") -> None:
-        super().__init__(runner)
+    def __init__(self, machine: Machine) -> None:
+        super().__init__(machine)
         self._native = OpenFiles(errno=-1)
         self._files: dict[int, File] = {}
         self._directories: dict[int, Directory] = {}
@@ -81,18 +81,20 @@ class FileImports(Imports):
     def state(self) -> int:
         return address_of(self._native)
 
-    def forget_program(self) -> None:
+    def serve(self, program: Program) -> None:
+        super().serve(program)
         self._native.errno = -1
         for directory in self._directories.values():
             directory.block = 0
 
     def close(self) -> None:
+        super().close()
         for file in self._files.values():
             if not file.writable():  # the machine saves and closes the others
                 file.close()
 
     def errno(self) -> Pointer:
-        program = self.runner.program
+        program = self.program
         address = self._native.errno if self._native.errno >= 0 else program.call("__errno_location")
         errno = Pointer(program.memory, address, "errno")
         errno.view(4)
@@ -203,7 +205,7 @@ class FileImports(Imports):
     @imported
     @sets_errno
     def fs_readDir(self, handle: int) -> int:
-        directory, program = _opened(self._directories, handle), self.runner.program
+        directory, program = _opened(self._directories, handle), self.program
         if directory.position == len(directory.entries):
             return 0
         entry = directory.entries[directory.position]
@@ -226,4 +228,4 @@ class FileImports(Imports):
         block = _opened(self._directories, handle).block
         del self._directories[handle]
         if block:
-            self.runner.program.call("free", block)
+            self.program.call("free", block)

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from dreambox.carts.wasm.declarations import Imports, native
+from dreambox.carts.wasm.declarations import native
+from dreambox.carts.wasm.imports import Imports
 from dreambox.carts.wasm.memory import Pointer
 from dreambox.carts.wasm.native import devices as fast
 from dreambox.carts.wasm.native.devices import MATRIX, VECTOR

@@ -1,6 +1,7 @@
 """`gamepad_*`. A port that does not exist is an empty one."""
 
-from dreambox.carts.wasm.declarations import Imports, imported
+from dreambox.carts.wasm.declarations import imported
+from dreambox.carts.wasm.imports import Imports
 from dreambox.carts.wasm.memory import Pointer
 from dreambox.input import PORTS, Pad
 

@@ -1,6 +1,7 @@
 """The calls that belong to no device: the log, the program's own life, and the launcher's."""
 
-from dreambox.carts.wasm.declarations import Imports, imported
+from dreambox.carts.wasm.declarations import imported
+from dreambox.carts.wasm.imports import Imports
 from dreambox.carts.wasm.memory import Pointer
 from dreambox.devices.log import LONGEST_LINE
 from dreambox.errors import DreamboxError
@@ -23,11 +24,11 @@ class SystemImports(Imports):
 
     @imported
     def emscripten_resize_heap(self, size: int) -> bool:
-        return self.runner.program.memory.grow_to(size & 0xFFFFFFFF)
+        return self.program.memory.grow_to(size & 0xFFFFFFFF)
 
     @imported
     def vdp_setVsyncHandler(self, index: int) -> None:
-        self.runner.program.set_vsync_handler(index)
+        self.program.set_vsync_handler(index)
 
     @imported
     def bios_loadProgram(self, wasm: Pointer, length: int) -> None:

@@ -2,7 +2,8 @@
 
 from functools import cached_property
 
-from dreambox.carts.wasm.declarations import Ignored, Imports, imported, native
+from dreambox.carts.wasm.declarations import Ignored, imported, native
+from dreambox.carts.wasm.imports import Imports
 from dreambox.carts.wasm.memory import Pointer
 from dreambox.carts.wasm.native import vdp as fast
 from dreambox.errors import DreamboxError

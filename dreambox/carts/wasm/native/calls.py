@@ -1,8 +1,8 @@
 """What a native import works with.
 
-It is an entry `(call: CallContext, caller: int, values: Span[Value]) -> int`, which wasmtime calls directly: in a
-few nanoseconds, where a Python function takes thousands. It does the everyday case and returns `DONE`. For
-any other, before it has changed anything, it returns `ask_python(call, values)`, and the method that
+It is an entry `(call: CallContext, caller: int, values: Span[Value]) -> int`, which wasmtime calls directly:
+in a few nanoseconds, where a Python function takes thousands. It does the everyday case and returns `DONE`.
+For any other, before it has changed anything, it returns `ask_python(call, values)`, and the method that
 declares the import takes over.
 """
 
