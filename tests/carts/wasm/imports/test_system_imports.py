@@ -19,7 +19,7 @@ from dreambox.settings import Preferences, Settings
 
 def test_every_import_but_the_vdps_is_tested_here():
     assert {name for name in DECLARATIONS if not name.startswith("vdp_")} <= SIGNATURES.keys()
-    tests = "".join(path.read_text() for path in Path(__file__).parent.glob("test_*.py"))
+    tests = "".join(path.read_text() for path in Path(__file__).parents[1].rglob("test_*.py"))
     assert [name for name in SIGNATURES if not re.search(rf"[.$]{name}\b", tests)] == []
 
 
