@@ -11,18 +11,28 @@ class MouseButton(enum.IntFlag):
 
 
 class MouseState(NamedTuple):
-    """The position in screen pixels from the top left, and how many notches the wheel turned up."""
+    """The position in screen pixels from the top left, and how many notches the wheel turned up.
+
+    A captured mouse keeps its position, and `dx` and `dy` say how far it was pushed.
+    """
 
     x: int = 0
     y: int = 0
     buttons: int = 0
     scroll: int = 0
+    dx: int = 0
+    dy: int = 0
 
 
 class Mouse:
     def __init__(self) -> None:
         self.state = self._next = MouseState()
+        self.motion = 0, 0
+        """Pixels right and down since the last frame."""
+        self.captured = False
+        """The cart sets this for mouse-look: a window then hides the pointer, and no edge stops it."""
         self._clicked = 0
+        self._has_appeared = False  # the first position is not a motion from (0, 0)
 
     @property
     def x(self) -> int:
@@ -57,19 +67,24 @@ class Mouse:
         """Notches that the wheel turned since the last frame. Up is positive."""
         return self.state.scroll
 
-    def move(self, x: int, y: int, buttons: int = 0, scroll: int = 0) -> None:
-        """Report the mouse. A button shows for one frame at least, and scrolling adds up until the next."""
-        self._next = MouseState(x, y, int(buttons), self._next.scroll + scroll)
+    def move(self, x: int, y: int, buttons: int = 0, scroll: int = 0, dx: int = 0, dy: int = 0) -> None:
+        """Report the mouse. A button shows for one frame at least, and the rest adds up until the next."""
+        last = self._next
+        self._next = MouseState(x, y, int(buttons), last.scroll + scroll, last.dx + dx, last.dy + dy)
         self._clicked |= int(buttons)
 
     @property
     def upcoming(self) -> MouseState:
         """What the next frame will see."""
-        x, y, buttons, scroll = self._next
-        return MouseState(x, y, buttons | self._clicked, scroll)
+        return (
+            self._next._replace(buttons=self._next.buttons | self._clicked) if self._clicked else self._next
+        )
 
     def latch(self) -> None:
         """Start a frame."""
-        self.state, self._clicked = self.upcoming, 0
-        if self.state.scroll:
-            self._next = self._next._replace(scroll=0)
+        old, new = self.state, self.upcoming
+        across, down = (new.x - old.x, new.y - old.y) if self._has_appeared else (0, 0)
+        self.state, self.motion, self._clicked = new, (across + new.dx, down + new.dy), 0
+        self._has_appeared |= bool(new.x or new.y)
+        if new.scroll or new.dx or new.dy:
+            self._next = MouseState(*self._next[:3])

@@ -11,7 +11,7 @@ FULL_TILT = 32767
 
 
 class InputError(DreamboxError, ValueError):
-    """A button or a stick position that a pad does not have."""
+    """A button, a key or a stick position that does not exist."""
 
 
 class Button(enum.IntFlag):
