@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dreambox.errors import DreamboxError
-from dreambox.plumbing.atomic import replacing
+from dreambox.plumbing.outputs import writing_output
 
 Picture = NDArray[np.uint8]  # (height, width, 3), contiguous, and never changed once it is passed on
 
@@ -18,7 +18,7 @@ Picture = NDArray[np.uint8]  # (height, width, 3), contiguous, and never changed
 def save_png(picture: Picture, path: Path) -> None:
     from PIL import Image
 
-    with replacing(path) as file:
+    with writing_output(path) as file:
         Image.fromarray(picture).save(file, "PNG")
 
 
