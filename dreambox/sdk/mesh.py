@@ -120,6 +120,10 @@ class Mesh:
         has_area = (a != b).any(axis=1) & (b != c).any(axis=1) & (c != a).any(axis=1)
         return replace(self, vertices=self.vertices.take(faces[has_area].ravel()), strip=False)
 
+    def corners(self) -> NDArray[np.float32]:
+        """The points of its triangles, as (triangles, 3, 3)."""
+        return np.array(self.triangles().vertices["position"]).reshape(-1, 3, 3)
+
     def with_inputs(self, **inputs: ArrayLike) -> "Mesh":
         """With more VU inputs, in the next slots: each is 1 to 4 numbers, or such a row for each vertex."""
         arrays = {name: np.atleast_2d(np.asarray(rows, np.float32)) for name, rows in inputs.items()}
@@ -158,6 +162,9 @@ class Model:
 
     def transformed(self, matrix: glm.mat4) -> "Model":
         return Model(tuple(mesh.transformed(matrix) for mesh in self.meshes))
+
+    def corners(self) -> NDArray[np.float32]:
+        return np.concatenate([mesh.corners() for mesh in self.meshes])
 
     def fitted(self, size: float = 1) -> "Model":
         """Centred, with its longest side this long, whatever the units of its file."""
