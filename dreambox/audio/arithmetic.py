@@ -6,6 +6,7 @@ from dreambox.jit import kernel, stage
 
 LN_2 = 0.6931471805599453
 OCTAVES = 31
+MAX_VALUE = 2.0**31  # settings and times are clamped to this, so that no product overflows
 
 
 @kernel

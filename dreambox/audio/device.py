@@ -2,20 +2,22 @@
 
 import ctypes
 import math
-from collections.abc import Mapping
-from typing import Any, TypedDict, Unpack
+from collections.abc import Callable, Mapping
+from typing import Any, TypedDict, TypeVar, Unpack
 
 import numpy as np
 from numpy.typing import NDArray
 
 from dreambox.audio import mixer
-from dreambox.audio.arithmetic import clamp
+from dreambox.audio.arithmetic import MAX_VALUE, clamp
 from dreambox.audio.errors import AudioError
 from dreambox.audio.events import MAX_EVENTS, Event
-from dreambox.audio.mixer import FAULT_MESSAGES, MAX_VALUE, Fault, Mixer
-from dreambox.audio.reverb import make_delay_lines
+from dreambox.audio.mixer import FAULT_MESSAGES, Fault, Mixer
+from dreambox.audio.reverb import DelayLines
 from dreambox.audio.riff import Bytes
 from dreambox.audio.samples import Pcm, Sample, SampleFormat, SampleMemory, as_integers
+from dreambox.audio.saved_voices import SavedVoices
+from dreambox.audio.saving import FLAG, SavedFields, State, checked_bytes, damaged
 from dreambox.audio.synth.midi_file import read_song
 from dreambox.audio.synth.sequencer import Sequencer
 from dreambox.audio.synth.soundfont import SoundFont
@@ -23,6 +25,8 @@ from dreambox.audio.synth.synthesizer import Synthesizer
 from dreambox.audio.voices import DEFAULT_RATE, DEFAULTS, VOICE_COUNT, Param
 from dreambox.audio.wav import read_wav
 from dreambox.jit import allocate, span_of
+
+T = TypeVar("T")
 
 
 class Settings(TypedDict, total=False):
@@ -40,6 +44,7 @@ class Settings(TypedDict, total=False):
 
 
 PARAMS = {name: Param[name.upper()] for name in Settings.__annotations__}
+MIXER_FIELDS = {"now": (0, 1 << 53), "midi_volume": (-MAX_VALUE, MAX_VALUE), "midi_reverb": FLAG}
 DEFAULT_SETTINGS = {name: DEFAULTS.get(param, 0) for name, param in PARAMS.items()}
 
 
@@ -91,7 +96,7 @@ class Audio:
     def __init__(self) -> None:
         self.state = Mixer(midi_volume=1)  # for native callers: see the kernels in mixer.py
         self.state.queue.heap = span_of(allocate(Event, MAX_EVENTS))
-        make_delay_lines(self.state.reverb)
+        self._delay_lines = DelayLines(self.state.reverb)
         self.set_reverb_params()
 
         self._memory = SampleMemory(self.state)
@@ -102,6 +107,8 @@ class Audio:
         self._sequencer: Sequencer | None = None
         self._reference = ctypes.byref(self.state)
         self._output = np.ctypeslib.as_array(self.state.output).reshape(-1, 2)
+        self._saved_fields = SavedFields("mixer", self.state, MIXER_FIELDS)
+        self._saved_voices = SavedVoices(self.state, self._memory)
 
     def alloc(
         self, data: NDArray[Any] | Bytes, format: int = SampleFormat.S16, *, rate: int = DEFAULT_RATE
@@ -179,6 +186,44 @@ class Audio:
             self._sequencer.play_frame()
         mixer.finish_frame.bare(self._reference)
         return self._output.copy()
+
+    def save_state(self) -> State:
+        """All that the sound to come depends on. Files and samples are shared, not copied."""
+        return {
+            "mixer": self._saved_fields.save(),
+            "voices": self._saved_voices.save_state(),
+            "by_last_play": [voice.number for voice in self._by_last_play],
+            "reverb": self._delay_lines.save_state(),
+            "font": self._font and self._font.data,
+            "song": self._sequencer and self._sequencer.save_state(),
+        }
+
+    def load_state(self, saved: State) -> None:
+        """Go on from a state of this device or of another. After a refusal it is safe, but half loaded."""
+        playing, self._sequencer = self._sequencer, None
+        self._saved_fields.load(saved["mixer"])
+        self._saved_voices.load_state(saved["voices"])
+        if sorted(saved["by_last_play"]) != list(range(VOICE_COUNT)):
+            raise damaged("order of voices")
+        self._by_last_play = [self.voices[number] for number in saved["by_last_play"]]
+        self._delay_lines.load_state(saved["reverb"])
+
+        # Reading a SoundFont or a song is slow, and rewinding mostly wants the same ones again.
+        fonts = [self._font, playing and playing.synthesizer.font]
+        self._font = None if saved["font"] is None else _read_again(SoundFont, saved["font"], fonts)
+        if (song := saved["song"]) is not None:
+            sequencer = Sequencer(
+                _read_again(read_song, song["file"], [playing and playing.song]),
+                bool(song["loop"]),
+                Synthesizer(_read_again(SoundFont, song["font"], [self._font, *fonts]), self.state),
+            )
+            sequencer.load_state(song)
+            self._sequencer = sequencer
+
+
+def _read_again(read: Callable[[bytes], T], data: Any, known: list[Any]) -> T:
+    data = checked_bytes(data, "files")
+    return next((each for each in known if each and each.data == data), None) or read(data)
 
 
 def _set_finite(struct: object, **values: float) -> None:

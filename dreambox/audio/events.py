@@ -1,4 +1,8 @@
-"""Changes to voices that wait for their time, in a binary heap."""
+"""Changes to voices that wait for their time, in a binary heap.
+
+The heap is native because both ends are: a WebAssembly cart's calls push, and the mixer pops in mid-frame. A
+heap does not keep equal times in order, so each event also has a serial number.
+"""
 
 from dreambox.jit import Span, Struct, i16, kernel
 

@@ -1,10 +1,19 @@
-"""The device's native state, and the ways into it. Other native code may call the kernels here."""
+"""The device's native state, and the ways into it. Other native code may call the kernels here.
+
+A frame is mixed in stretches that end where the next event is due. So each change lands on its exact sample,
+while the loops over samples never look at the queue. Everything adds into two buses of float64, one of which
+feeds the reverb, and is rounded once, on the way out.
+
+It is scalar code on the cart's thread: a frame is only 800 samples, and adding the voices in a fixed order is
+what gives the same bits on every CPU. The state is one struct so that a WebAssembly cart's calls can queue
+events without passing through Python.
+"""
 
 import enum
 from typing import Annotated
 
 from dreambox.audio.adpcm import HEADER_SIZE, decode_block
-from dreambox.audio.arithmetic import clamp
+from dreambox.audio.arithmetic import MAX_VALUE, clamp
 from dreambox.audio.events import MAX_EVENTS, EventQueue, drop_first, push
 from dreambox.audio.playback import FRAME_SAMPLES, SAMPLE_RATE
 from dreambox.audio.reverb import Reverb, add_reverb
@@ -13,7 +22,6 @@ from dreambox.audio.voices import VOICE_COUNT, Param, VoiceState, mix_voice, set
 from dreambox.jit import Span, Struct, entry, f64, fill, i16, i32, kernel, stage, u8
 
 OUTPUT_GAIN = 0.5
-MAX_VALUE = 2.0**31  # values and times are clamped to this, so that no product overflows
 
 # Events are timed in fractions of a sample. Rounding to these absorbs the error in a time such as
 # n / 48000, and keeps events in order of time within one sample.

@@ -1,4 +1,8 @@
-"""What voices and MIDI notes share: reading a sample at any speed, and adding the result to a bus."""
+"""What voices and MIDI notes share: reading a sample at any speed, and adding the result to a bus.
+
+A position is fixed point, so that it never drifts and a loop wraps exactly, however the frame is cut into
+stretches. Reading and adding are two loops, since a MIDI note has its filter between them.
+"""
 
 from dreambox.audio.arithmetic import clamp, sine
 from dreambox.jit import Span, Struct, i16, stage

@@ -1,11 +1,17 @@
-"""Freeverb: for each ear, eight damped comb filters side by side, then four all-pass filters in a row."""
+"""Freeverb: for each ear, eight damped comb filters side by side, then four all-pass filters in a row.
+
+Each filter runs over a whole frame before the next begins, so that its position and its damping stay in
+registers. Most carts never use the reverb, so it sleeps when it is quiet, and then costs neither mixing nor
+saving.
+"""
 
 from typing import Annotated
 
 import numpy as np
 
-from dreambox.audio.arithmetic import clamp
+from dreambox.audio.arithmetic import MAX_VALUE, clamp
 from dreambox.audio.playback import DENORMAL_GUARD, FRAME_SAMPLES
+from dreambox.audio.saving import COUNT, SIGNAL, SavedFields, State, checked_array, damaged
 from dreambox.jit import Span, Struct, f64, fill, kernel, scratch, span_of
 
 COMB_LENGTHS = (1116, 1188, 1277, 1356, 1422, 1491, 1557, 1617)
@@ -33,13 +39,42 @@ class Reverb(Struct):
     wet: float
     dry: float
     frames_awake: int
+    frames_run: int  # which tells whether the delays have changed
     delays: Annotated[Span[Delay], 2 * FILTERS]  # the left ear's, then the right's
 
 
-def make_delay_lines(reverb: Reverb) -> None:
-    for ear in range(2):
-        for number, length in enumerate(COMB_LENGTHS + ALL_PASS_LENGTHS):
-            reverb.delays[ear * FILTERS + number].line = span_of(np.zeros(length + ear * STEREO_SPREAD))
+class DelayLines:
+    """Gives a reverb its memory, and saves both."""
+
+    def __init__(self, reverb: Reverb) -> None:
+        self._reverb = reverb
+        self._lengths = np.array(
+            [n + ear * STEREO_SPREAD for ear in (0, 1) for n in COMB_LENGTHS + ALL_PASS_LENGTHS]
+        )
+        self._lines = np.zeros(self._lengths.sum())
+        for delay, line in zip(reverb.delays, np.split(self._lines, self._lengths.cumsum()), strict=False):
+            delay.line = span_of(line)
+        controls = dict.fromkeys(("room", "damp", "width", "wet", "dry"), (-MAX_VALUE, MAX_VALUE))
+        self._controls = SavedFields("reverb", reverb, controls | {"frames_awake": (0, FRAMES_TO_SLEEP)})
+        self._delays = SavedFields("reverb", reverb.delays, {"position": COUNT, "damped": SIGNAL})
+        self._saved: State = {}
+        self._saved_at = -1
+
+    def save_state(self) -> State:
+        if self._saved_at != self._reverb.frames_run:
+            self._saved = {"lines": self._lines.copy(), "delays": self._delays.save()}
+            self._saved_at = self._reverb.frames_run
+        return self._saved | {"controls": self._controls.save()}
+
+    def load_state(self, saved: State) -> None:
+        self._saved_at = -1
+        if np.any(saved["delays"]["position"] >= self._lengths):
+            raise damaged("reverb (position)")
+        self._delays.load(saved["delays"])
+        self._controls.load(saved["controls"])
+        self._lines[:] = checked_array(
+            saved["lines"], np.float64, self._lines.shape, SIGNAL, "reverb (lines)"
+        )
 
 
 @kernel
@@ -91,3 +126,4 @@ def add_reverb(reverb: Reverb, send: Span[float], bus: Span[float]) -> None:
         if not is_quiet(tail):
             reverb.frames_awake = FRAMES_TO_SLEEP
     reverb.frames_awake -= 1
+    reverb.frames_run += 1

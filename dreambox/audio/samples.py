@@ -12,6 +12,7 @@ from dreambox.audio import adpcm
 from dreambox.audio.errors import AudioError
 from dreambox.audio.mixer import Mixer, SampleSlot, decode_adpcm
 from dreambox.audio.riff import Bytes
+from dreambox.audio.saving import COUNT, State, checked_array, checked_integer, damaged
 from dreambox.audio.voices import Param
 from dreambox.jit import address_of, allocate, span_of
 
@@ -60,9 +61,10 @@ class SampleMemory:
         self._mixer = mixer
         self._slots = allocate(SampleSlot, MAX_SAMPLES)
         self._spare_handles: list[int] = []  # a heap
-        self._freed: list[Pcm] = []  # kept while a voice or an event may point at them
+        self._freed: dict[int, Pcm] = {}  # by address; kept while a voice or an event may point at them
         self._freed_lately = 0
         self._freed_in_use = 0
+        self._listing: tuple[State, dict[int, int]] | None = None  # until the next change
         mixer.samples = span_of(self._slots)
 
     def add_pcm(self, data: Bytes, format: int, rate: int) -> Sample:
@@ -94,8 +96,59 @@ class SampleMemory:
         self._slots[sample.handle].allocated = False
         heapq.heappush(self._spare_handles, sample.handle)
         self.usage -= sample.size
-        self._freed.append(sample.pcm)
+        self._freed[sample.pcm.ctypes.data] = sample.pcm
         self._freed_lately += sample.pcm.nbytes + ARRAY_OVERHEAD
+        self._listing = None
+
+    def save_state(self, addresses: list[int]) -> tuple[State, list[int]]:
+        """Also numbers the sounds at these addresses: allocated ones first, then freed ones. -1 is none."""
+        self._listing = self._listing or self._list_allocated()
+        allocated, numbers = self._listing
+        freed = [address for address in dict.fromkeys(addresses) if address in self._freed]
+        numbers = numbers | {address: len(self.samples) + n for n, address in enumerate(freed)}
+        state = allocated | {
+            "freed": [self._freed[address] for address in freed],
+            "freed_lately": self._freed_lately,
+            "freed_in_use": self._freed_in_use,
+        }
+        return state, [numbers[address] if address else -1 for address in addresses]
+
+    def load_state(self, saved: State) -> list[Pcm]:
+        """Returns the sounds, in the order that `save_state` numbers them."""
+        sounds = _owned([*saved["pcm"], *saved["freed"]])
+        allocated, freed = sounds[: len(saved["pcm"])], sounds[len(saved["pcm"]) :]
+        shape = (len(allocated),)
+        handles = checked_array(saved["handles"], np.int64, shape, (0, MAX_SAMPLES - 1), "samples").tolist()
+        sizes = checked_array(saved["sizes"], np.int64, shape, (0, CAPACITY), "samples").tolist()
+        if len(set(handles)) < len(handles) or sum(sizes) > CAPACITY:
+            raise damaged("samples")
+        if not all(rate > 0 for rate in saved["rates"]):
+            raise damaged("samples' rates")
+
+        before, self.usage, self._listing = self.samples.copy(), 0, None
+        for handle in before:
+            self._slots[handle].allocated = False
+        self.samples.clear()
+        for handle, size, rate, pcm in zip(handles, sizes, saved["rates"], allocated, strict=True):
+            old = before.get(handle)
+            unchanged = old and old.pcm is pcm and (old.size, old.rate) == (size, rate)
+            self._place(before[handle] if unchanged else Sample(handle, size, rate, pcm))
+        self._spare_handles = sorted(set(range(max(handles, default=0))) - set(handles))
+        self._freed = {pcm.ctypes.data: pcm for pcm in freed}
+        self._freed_lately = checked_integer(saved["freed_lately"], COUNT, "samples")
+        self._freed_in_use = checked_integer(saved["freed_in_use"], COUNT, "samples")
+        return sounds
+
+    def _list_allocated(self) -> tuple[State, dict[int, int]]:
+        """Their state, and their numbers by address."""
+        samples = self.samples.values()
+        state = {
+            "handles": np.array(list(self.samples), np.int64),
+            "sizes": np.array([sample.size for sample in samples], np.int64),
+            "rates": [sample.rate for sample in samples],
+            "pcm": [sample.pcm for sample in samples],
+        }
+        return state, {self._slots[handle].pcm.address: n for n, handle in enumerate(self.samples)}
 
     def _check_room(self, data: Bytes, rate: int) -> int:
         size = memoryview(data).nbytes
@@ -118,17 +171,33 @@ class SampleMemory:
     def _add(self, pcm: Pcm, size: int, rate: int) -> Sample:
         handle = heapq.heappop(self._spare_handles) if self._spare_handles else len(self.samples)
         pcm.flags.writeable = False
+        return self._place(Sample(handle, size, np.asarray(rate).item(), pcm))
+
+    def _place(self, sample: Sample) -> Sample:
         # A span without its owner: ctypes would keep the array until the handle was used again.
-        slot = self._slots[handle]
-        slot.pcm.address, slot.pcm.length, slot.allocated = pcm.ctypes.data, len(pcm), True
-        self.usage += size
-        self.samples[handle] = Sample(handle, size, rate, pcm)
-        return self.samples[handle]
+        slot = self._slots[sample.handle]
+        slot.pcm.address, slot.pcm.length, slot.allocated = sample.pcm.ctypes.data, len(sample.pcm), True
+        self.usage += sample.size
+        self.samples[sample.handle], self._listing = sample, None
+        return sample
 
     def _drop_unused(self) -> None:
         queue, voices = self._mixer.queue, self._mixer.voices
         in_use = {address_of(voice.cursor.pcm) for voice in voices}
         events = queue.heap.owner[: queue.count]
         in_use |= {address_of(event.pcm) for event in events if event.param == Param.SAMPLE}
-        self._freed = [pcm for pcm in self._freed if pcm.ctypes.data in in_use]
-        self._freed_lately, self._freed_in_use = 0, sum(pcm.nbytes for pcm in self._freed)
+        self._freed = {address: pcm for address, pcm in self._freed.items() if address in in_use}
+        self._freed_lately, self._freed_in_use = 0, sum(pcm.nbytes for pcm in self._freed.values())
+
+
+def _owned(saved: list[Any]) -> list[Pcm]:
+    """Saved sounds, each in memory that nothing changes, at an address that no other has."""
+    sounds: dict[int, Pcm] = {}
+    for pcm in saved:
+        if not (isinstance(pcm, np.ndarray) and pcm.dtype == np.int16 and pcm.ndim == 1):
+            raise damaged("samples")
+        if pcm.flags.writeable or not pcm.flags.owndata or id(pcm) in sounds:
+            pcm = pcm.copy()
+            pcm.flags.writeable = False
+        sounds[id(pcm)] = pcm
+    return list(sounds.values())

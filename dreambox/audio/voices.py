@@ -1,4 +1,8 @@
-"""One of the 32 sample voices."""
+"""One of the 32 sample voices.
+
+A voice keeps its parameters as the cart gave them, and works out its speed, loop and fade afresh for each
+stretch that is mixed. So an event only stores a number, and parameters may change in any order.
+"""
 
 import enum
 from typing import Annotated

@@ -1,15 +1,21 @@
 """Wild audio calls, SoundFonts and songs."""
 
+import contextlib
+import copy
 import math
 
+import numpy as np
 from audio.sounds import build_file, build_font, build_track, zone
 
+from dreambox import DreamboxError
 from dreambox.audio import Audio, AudioError
 from dreambox.audio.mixer import queue
 from dreambox.audio.synth.generators import GENERATOR_COUNT, Generator
 from dreambox.audio.voices import Param
 
 WILD = [0, -1, 1, 2, 31, 32, 2**31 - 1, -(2**31), 1e-45, 5e-324, 3e38, -3e38, 1e308, math.inf, math.nan]
+EDGES = [-math.inf, 13, 23, 24, 127, 127.999, 128, 1e100, -1e100, 2**53, 2**62, 2**63 - 1, -(2**63), 2**70]
+OTHER_KINDS = [None, True, "a", b"", [], {}, [[]], np.zeros(0), np.zeros((2, 2), np.int16), np.array(1)]
 CALLS_A_ROUND = 100
 
 
@@ -68,8 +74,52 @@ def wild_call(rng, audio):
         audio.set_midi_reverb(rng.random() < 0.5)
 
 
+def leaves(tree):
+    """Each place in a state, as its container and its key."""
+    for key in tree if isinstance(tree, dict) else range(len(tree)):
+        yield tree, key
+        if isinstance(tree[key], dict | list):
+            yield from leaves(tree[key])
+
+
+def damage(rng, state):
+    """Change one value of a copy of the state. Arrays are few but hold the most, so they are chosen more."""
+    state = copy.deepcopy(state)
+    places = list(leaves(state))
+    arrays = [(tree, key) for tree, key in places if isinstance(tree[key], np.ndarray) and tree[key].size]
+    if rng.random() < 0.6:
+        tree, key = rng.choice(arrays)
+        value = rng.choice([*WILD, *EDGES])
+        with contextlib.suppress(OverflowError, ValueError):  # the array cannot hold it
+            tree[key].flat[rng.choice([slice(None), rng.randrange(tree[key].size)])] = value
+    else:
+        tree, key = rng.choice(places)
+        shorter = tree[key][:-1] if isinstance(tree[key], list | bytes | np.ndarray) else None
+        tree[key] = rng.choice([number(rng), rng.choice(EDGES), shorter, shorter, rng.choice(OTHER_KINDS)])
+    return state
+
+
+def load_damaged(rng, audio):
+    """Taken or refused, it must leave a device that is safe to mix, and that takes the old state again."""
+    state, refusal = audio.save_state(), None
+    try:
+        audio.load_state(damage(rng, state))
+    except (DreamboxError, ValueError, TypeError, KeyError, IndexError, OverflowError):
+        refusal = AudioError("the state was refused")
+    sound = b"".join(audio.mix_frame().tobytes() for _ in range(3))
+    check_finite(audio)
+    audio.save_state()
+    audio.load_state(state)
+    return refusal or sound
+
+
+def check_finite(audio):
+    states = [each for note in audio.state.notes for each in (note.low, note.band, note.level)]
+    assert all(map(math.isfinite, states + [delay.damped for delay in audio.state.reverb.delays]))
+
+
 def one_round(rng, _):
-    """A new device that plays a wild song on a wild font, under wild calls."""
+    """A new device that plays a wild song on a wild font, under wild calls and damaged states."""
     audio = Audio()
     audio.init_synth(wild_font(rng))
     audio.play_midi(wild_song(rng), True)
@@ -79,5 +129,6 @@ def one_round(rng, _):
         except AudioError as error:
             yield error
         yield audio.mix_frame() if number % 12 == 0 else b""
-    states = [each for note in audio.state.notes for each in (note.low, note.band, note.level)]
-    assert all(map(math.isfinite, states + [delay.damped for delay in audio.state.reverb.delays]))
+        if number % 25 == 20:
+            yield load_damaged(rng, audio)
+    check_finite(audio)

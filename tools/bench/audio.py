@@ -4,6 +4,7 @@ import sys
 import time
 from importlib import import_module
 from pathlib import Path
+from timeit import timeit
 
 import numpy as np
 
@@ -41,6 +42,9 @@ def main() -> None:
     print(f"32 voices with reverb: {microseconds_a_frame(audio):.0f} µs a frame")
     start_music(audio)
     print(f"and 24 MIDI voices: {microseconds_a_frame(audio):.0f} µs a frame (under 500)")
+    state = audio.save_state()
+    print(f"saving all that: {timeit(audio.save_state, number=1000) * 1000:.0f} µs (about 100)")
+    print(f"loading it: {timeit(lambda: audio.load_state(state), number=100) * 10:.1f} ms")
 
     audio.stop_midi()
     for voice in audio.voices:

@@ -1,13 +1,15 @@
 """What one of the 16 MIDI channels remembers."""
 
-import ctypes
 import enum
+from typing import Any
 
-from dreambox.audio.synth.modulators import CONTROL_COUNT, Control
+from dreambox.audio.saving import damaged
+from dreambox.audio.synth.modulators import Control
 from dreambox.audio.synth.soundfont import DRUM_BANK, SoundFont
 from dreambox.jit import span_of
 
 DRUM_CHANNEL = 9
+MAX_TUNING = 6500  # cents: 64 semitones of coarse tuning, and one of fine
 
 
 class Controller(enum.IntEnum):
@@ -42,8 +44,9 @@ AT_RESET: dict[int, int] = {
 
 
 class Channel:
-    def __init__(self, font: SoundFont, number: int) -> None:
-        self.controls = (ctypes.c_double * CONTROL_COUNT)()  # from 0 to under 128; notes read them
+    def __init__(self, font: SoundFont, number: int, controls: Any) -> None:
+        self.number = number
+        self.controls = controls  # a ctypes array, from 0 to under 128; notes read them
         self.span = span_of(self.controls)
         self._font, self._drums = font, number == DRUM_CHANNEL
         self._registered = True  # whether data entry is for a registered parameter
@@ -63,9 +66,7 @@ class Channel:
         return self.controller(pedal) >= 64
 
     def set_program(self, program: int) -> None:
-        self.preset = self._font.preset(
-            DRUM_BANK if self._drums else self.controller(Controller.BANK), program
-        )
+        self._choose(DRUM_BANK if self._drums else self.controller(Controller.BANK), program)
 
     def set_controller(self, number: int, value: int) -> None:
         self.controls[Control.CONTROLLERS + number] = value
@@ -77,6 +78,27 @@ class Channel:
             self._set_parameter(value, 0)
         elif number == Controller.DATA_FINE and self._registered:
             self._set_parameter(self.controller(Controller.DATA), value)
+
+    def save_state(self) -> list[float]:
+        """All but its controls."""
+        return [
+            self._bank,
+            self._program,
+            self._drums,
+            self._registered,
+            self._fine_tuning,
+            self._coarse_tuning,
+        ]
+
+    def load_state(self, saved: list[float]) -> None:
+        if not all(abs(value) <= MAX_TUNING for value in saved):
+            raise damaged("MIDI channels")
+        bank, program, drums, registered, self._fine_tuning, self._coarse_tuning = saved
+        self._drums, self._registered = bool(drums), bool(registered)
+        self._choose(int(bank), int(program))
+
+    def _choose(self, bank: int, program: int) -> None:
+        self._bank, self._program, self.preset = bank, program, self._font.preset(bank, program)
 
     def _set_parameter(self, coarse: int, fine: int) -> None:
         parameter = self.controller(Controller.PARAMETER), self.controller(Controller.PARAMETER_FINE)

@@ -28,6 +28,7 @@ class Layer:
     """One sample that a key plays, ready to be started any number of times."""
 
     def __init__(self, font: SoundFont, outer: Zone, inner: Zone) -> None:
+        self.zone_numbers = outer.number, inner.number
         values = [0.0] * GENERATOR_COUNT
         for generator, value in (DEFAULTS | inner.generators).items():
             values[generator] = value

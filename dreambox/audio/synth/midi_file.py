@@ -44,6 +44,7 @@ class Song(NamedTuple):
     length: int
     loop_index: int
     loop_time: int
+    data: bytes  # the file
 
 
 def read_song(data: Bytes) -> Song:
@@ -59,7 +60,8 @@ def read_song(data: Bytes) -> Song:
         tracks = [_read_track(track) for track in _track_chunks(data, track_count)]
     except (IndexError, struct.error):
         raise AudioError("the MIDI file is cut short") from None
-    return _timed(sorted((each for track in tracks for each in track), key=lambda each: each[0]), division)
+    by_tick = sorted((each for track in tracks for each in track), key=lambda each: each[0])
+    return Song(*_timed(by_tick, division), data)
 
 
 def _track_chunks(data: bytes, count: int) -> Iterator[bytes]:
@@ -113,7 +115,7 @@ def _read_track(track: bytes) -> list[Message]:
     return [*messages, (tick, Status.META, META_END_OF_TRACK, 0)]
 
 
-def _timed(by_tick: list[Message], division: int) -> Song:
+def _timed(by_tick: list[Message], division: int) -> tuple[list[Message], int, int, int]:
     timecode = division >= 0x8000
     if timecode:  # frames a second, negated, and ticks a frame. Let a beat be a second.
         frames, ticks_a_frame = 256 - (division >> 8), division & 0xFF
@@ -139,4 +141,4 @@ def _timed(by_tick: list[Message], division: int) -> Song:
     # Messages at the very time of the loop point belong to the loop, whichever track they are in.
     while loop_index and messages[loop_index - 1][0] == loop_time:
         loop_index -= 1
-    return Song(messages, time, loop_index, loop_time)
+    return messages, time, loop_index, loop_time

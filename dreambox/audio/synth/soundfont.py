@@ -40,6 +40,7 @@ class Zone:
 
     def __init__(self, target: int, generators: dict[int, int], modulators: dict[Route, int]) -> None:
         self.target = target
+        self.number = 0  # a preset's zone: among all the presets'. An instrument's: within the instrument
         self.keys = _byte_range(generators.pop(Generator.KEY_RANGE, WHOLE_RANGE))
         self.velocities = _byte_range(generators.pop(Generator.VELOCITY_RANGE, WHOLE_RANGE))
         self.generators = generators
@@ -50,7 +51,8 @@ class SoundFont:
     def __init__(self, data: Bytes) -> None:
         if len(data) > MAX_FILE_SIZE:
             raise AudioError(f"the SoundFont is over the limit of {MAX_FILE_SIZE >> 20} MiB")
-        self._chunks = read_chunks(data, b"sfbk", "SoundFont")
+        self.data = bytes(data)
+        self._chunks = read_chunks(self.data, b"sfbk", "SoundFont")
         if self._chunks.get(b"ifil", b"")[:2] == b"\3\0":
             raise AudioError("the SoundFont is compressed (SF3), and only SoundFont 2 can be played")
         sound = self._chunk(b"smpl")
@@ -62,6 +64,10 @@ class SoundFont:
         self.instruments = self._zones(b"i", instruments, Generator.SAMPLE, len(self.samples))
         self.presets: dict[tuple[int, int], list[Zone]] = {}  # by bank and program
         preset_zones = self._zones(b"p", presets, Generator.INSTRUMENT, len(self.instruments))
+        self.preset_zones = [zone for zones in preset_zones for zone in zones]
+        for zones in (self.preset_zones, *self.instruments):
+            for number, zone in enumerate(zones):
+                zone.number = number
         for (program, bank, _), zones in zip(presets, preset_zones, strict=False):
             if sum(len(self.instruments[zone.target]) for zone in zones) > MAX_PRESET_ZONES:
                 raise AudioError(f"the SoundFont has a preset with over {MAX_PRESET_ZONES:,} zones")

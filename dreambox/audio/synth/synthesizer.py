@@ -5,17 +5,47 @@ from dataclasses import dataclass
 from functools import lru_cache, partial
 from itertools import islice
 
+import numpy as np
+
 from dreambox.audio.mixer import Mixer, mix_notes
 from dreambox.audio.playback import SAMPLE_RATE
-from dreambox.audio.synth.channel import Channel, Controller
+from dreambox.audio.saving import (
+    COUNT,
+    FLAG,
+    FRACTION,
+    SIGNAL,
+    SavedFields,
+    State,
+    checked_array,
+    checked_integer,
+    checked_item,
+    damaged,
+)
+from dreambox.audio.synth.channel import MAX_TUNING, Channel, Controller
 from dreambox.audio.synth.generators import SHORTEST_TIME, EnvelopePart, Generator
 from dreambox.audio.synth.layers import Layer
 from dreambox.audio.synth.midi_file import Status
-from dreambox.audio.synth.modulators import Control
+from dreambox.audio.synth.modulators import CONTROL_COUNT, Control
 from dreambox.audio.synth.notes import HELD, NOTE_COUNT, Note
 from dreambox.audio.synth.soundfont import SoundFont
 
 SHORTEST_NOTE = SAMPLE_RATE // 100  # drums are often written with no length at all
+CHANNEL_COUNT = 16
+CONTROL_RANGE = (0, 127.999)
+
+# The rest of a note comes from its layer and its channel.
+NOTE_FIELDS = {
+    "cursor.position": COUNT,
+    "cursor.playing": FLAG,
+    "tuning": (-MAX_TUNING, MAX_TUNING),
+    "pressure": (0, 127),
+    "age": COUNT,
+    "release_age": (0, HELD),
+    "level": FRACTION,
+    "fall": SIGNAL,
+    "band": SIGNAL,
+    "low": SIGNAL,
+}
 
 
 @dataclass(eq=False)
@@ -23,16 +53,20 @@ class Press:
     """Why a note sounds."""
 
     note: Note
+    number: int  # the note's, among the mixer's
     layer: Layer
     channel: Channel
     key: int
+    velocity: int
     down: bool = True
     caught: bool = False  # by the sostenuto pedal
+    was_cut: bool = False
 
     def release(self) -> None:
         self.note.release_age = min(self.note.release_age, max(self.note.age, SHORTEST_NOTE))
 
     def cut(self) -> None:
+        self.was_cut = True
         self.note.generators[Generator.VOLUME_ENVELOPE + EnvelopePart.RELEASE] = SHORTEST_TIME
         self.note.release_age = min(self.note.release_age, self.note.age)
 
@@ -42,14 +76,18 @@ class Press:
 
 class Synthesizer:
     def __init__(self, font: SoundFont, mixer: Mixer) -> None:
-        self._font = font
-        self._channels = [Channel(font, number) for number in range(16)]
+        self.font = font
+        controls = (ctypes.c_double * CONTROL_COUNT * CHANNEL_COUNT)()
+        self._controls = np.ctypeslib.as_array(controls).reshape(-1)
+        self._channels = [Channel(font, number, each) for number, each in enumerate(controls)]
         self._layer = lru_cache(1024)(partial(Layer, font))
         self._presses: list[Press] = []  # oldest first
-        self._idle = list(mixer.notes)
+        self._notes = list(mixer.notes)
+        self._idle = list(range(NOTE_COUNT))
+        self._saved_notes = SavedFields("MIDI notes", mixer.notes, NOTE_FIELDS)
         self._mixer = ctypes.byref(mixer)
-        for note in self._idle:
-            note.cursor.playing = False  # they point into the last synthesizer
+        for note in self._notes:  # they point into the last synthesizer
+            ctypes.memset(ctypes.byref(note), 0, ctypes.sizeof(Note))
 
     def mix(self, start: int, stop: int) -> None:
         """Sound for a part of the coming frame."""
@@ -78,6 +116,59 @@ class Synthesizer:
         for press in self._presses:
             press.release()
 
+    def save_state(self) -> State:
+        in_use = np.flatnonzero(self._controls != 0)  # few are
+        presses = [
+            [
+                each.number,
+                *each.layer.zone_numbers,
+                each.channel.number,
+                each.key,
+                each.velocity,
+                each.down,
+                each.caught,
+                each.was_cut,
+            ]
+            for each in self._presses
+        ]
+        return {
+            "controls_in_use": in_use.astype(np.int64),
+            "controls": self._controls[in_use],
+            "channels": [channel.save_state() for channel in self._channels],
+            "presses": presses,
+            "idle": self._idle.copy(),
+            "notes": self._saved_notes.save(),
+        }
+
+    def load_state(self, saved: State) -> None:
+        """Into a new synthesizer of the same font."""
+        shape = (len(saved["controls"]),)
+        in_use = checked_array(
+            saved["controls_in_use"], np.int64, shape, (0, len(self._controls) - 1), "MIDI controls"
+        )
+        self._controls[:] = 0
+        self._controls[in_use] = checked_array(
+            saved["controls"], np.float64, shape, CONTROL_RANGE, "MIDI controls"
+        )
+        for channel, values in zip(self._channels, saved["channels"], strict=True):
+            channel.load_state(values)
+
+        if sorted([*saved["idle"], *(press[0] for press in saved["presses"])]) != list(range(NOTE_COUNT)):
+            raise damaged("MIDI notes")
+        for number, outer, inner, channel, key, velocity, down, caught, was_cut in saved["presses"]:
+            outer = checked_item(self.font.preset_zones, outer, "MIDI notes")
+            inner = checked_item(self.font.instruments[outer.target], inner, "MIDI notes")
+            channel = checked_item(self._channels, channel, "MIDI notes")
+            key, velocity = (checked_integer(value, (0, 127), "MIDI notes") for value in (key, velocity))
+            press = self._start(number, self._layer(outer, inner), channel, key, velocity)
+            press.down, press.caught = bool(down), bool(caught)
+            if was_cut:
+                press.cut()
+        self._saved_notes.load(saved["notes"])
+        self._idle = list(saved["idle"])
+        for number in self._idle:
+            self._notes[number].cursor.playing = False
+
     def _on_channel(self, channel: Channel) -> list[Press]:
         return [press for press in self._presses if press.channel is channel]
 
@@ -85,7 +176,7 @@ class Synthesizer:
         return [press for press in self._presses if press.key == key and press.channel is channel]
 
     def _note_on(self, channel: Channel, key: int, velocity: int) -> None:
-        zones = islice(self._font.layers(channel.preset, key, velocity), NOTE_COUNT)
+        zones = islice(self.font.layers(channel.preset, key, velocity), NOTE_COUNT)
         layers = [self._layer(outer, inner) for outer, inner in zones]
         classes = {layer.exclusive_class for layer in layers} - {0}
         for press in self._on_channel(channel):
@@ -94,18 +185,22 @@ class Synthesizer:
             elif press.key == key:
                 press.release()
         for layer in layers:
-            note = self._take_note()
-            layer.start(note, key, velocity)
-            note.controls, note.tuning = channel.span, channel.tuning
-            self._presses.append(Press(note, layer, channel, key))
+            self._start(self._take_note(), layer, channel, key, velocity)
 
-    def _take_note(self) -> Note:
+    def _start(self, number: int, layer: Layer, channel: Channel, key: int, velocity: int) -> Press:
+        note = self._notes[number]
+        layer.start(note, key, velocity)
+        note.controls, note.tuning = channel.span, channel.tuning
+        self._presses.append(Press(note, number, layer, channel, key, velocity))
+        return self._presses[-1]
+
+    def _take_note(self) -> int:
         """A silent note, or else the faintest of those released, or else the one that has decayed most."""
         if not self._idle:
             ended = [press for press in self._presses if not press.note.cursor.playing]
             for press in ended or [min(self._presses, key=Press.importance)]:
                 self._presses.remove(press)
-                self._idle.append(press.note)
+                self._idle.append(press.number)
         return self._idle.pop()
 
     def _lift(self, channel: Channel, presses: list[Press]) -> None:
