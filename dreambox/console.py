@@ -150,6 +150,7 @@ class Console:
                     break
                 machine.pads.latch()
                 machine.mouse.latch()
+                machine.keyboard.latch()
                 self._run_cart()
                 machine.vdp.end_frame()
                 self.sound = machine.audio.mix_frame()

@@ -7,7 +7,7 @@ from dreambox.clock import Clock
 from dreambox.devices.game import Game
 from dreambox.devices.log import Log
 from dreambox.devices.matrix import MatrixRegister
-from dreambox.input import Mouse, Pads
+from dreambox.input import Keyboard, Mouse, Pads
 from dreambox.settings import Preferences
 from dreambox.storage import Files
 from dreambox.vdp import Vdp
@@ -26,6 +26,7 @@ class Machine:
     preferences: Preferences
     pads: Pads = field(default_factory=Pads)
     mouse: Mouse = field(default_factory=Mouse)
+    keyboard: Keyboard = field(default_factory=Keyboard)
     matrix: MatrixRegister = field(default_factory=MatrixRegister)
     next_program: bytes | None = None
 
