@@ -3,6 +3,7 @@
 import difflib
 import os
 import re
+from collections import deque
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -28,6 +29,9 @@ EXAMPLES = {
     Opcode.ST: "st pos r0",
     Opcode.SHF: "shf r0 r1 zwxy 0b0011",
 }
+
+# The VDP sees only words, so this is where the inspector finds their source.
+recent_programs: deque[Program] = deque(maxlen=256)
 
 
 class AssemblyError(VuError):
@@ -136,7 +140,9 @@ def assemble(source: str, name: str = "<source>") -> Program:
     source = re.sub("\r\n?", "\n", source.removeprefix("\ufeff"))
     written = list(Parser(source, name).words_and_lines())
     words = (*(word for word, _ in written), int(Opcode.END))[:MAX_WORDS]
-    return Program(words, name, source, tuple(line for _, line in written))
+    program = Program(words, name, source, tuple(line for _, line in written))
+    recent_programs.append(program)
+    return program
 
 
 def assemble_file(path: str | os.PathLike[str]) -> Program:

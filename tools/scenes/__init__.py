@@ -5,7 +5,8 @@ from collections.abc import Callable
 import numpy as np
 
 from tools.scenes import cases, stress, workloads
-from tools.scenes.calls import Rng, Scene
+from tools.scenes.calls import Scene
+from tools.scenes.portable import Rng
 
 _MAKERS: dict[str, Callable[[Rng], Scene]] = {
     maker.__name__: maker for maker in (*cases.CASES, *workloads.WORKLOADS, *stress.STRESSES)
@@ -17,4 +18,4 @@ TIMED = WORKLOADS + STRESSES
 
 
 def make(name: str, seed: int = 1) -> Scene:
-    return _MAKERS[name](np.random.default_rng(seed))
+    return _MAKERS[name](Rng(np.random.PCG64(seed)))

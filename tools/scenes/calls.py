@@ -6,13 +6,11 @@ from functools import cache
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from dreambox import vu
 from dreambox.vdp import Compare, TextureFormat, Topology, VertexFormat
-
-Array = NDArray[Any]
-Rng = np.random.Generator
+from tools.scenes.portable import Array
 
 BACKGROUND = (20, 24, 40, 255)
 SCREEN = WHITE = -1  # the handles of no target and of no texture

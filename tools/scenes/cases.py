@@ -19,7 +19,8 @@ from dreambox.vdp import (
     Wrap,
 )
 from dreambox.vu.instructions import Opcode
-from tools.scenes.calls import BOOT_PROGRAM, SCREEN, WHITE, Array, Calls, Rng, Scene, assemble, rect
+from tools.scenes.calls import BOOT_PROGRAM, SCREEN, WHITE, Calls, Scene, assemble, rect
+from tools.scenes.portable import Array, Rng, product
 from tools.scenes.shapes import (
     CORNER_NUMBERS,
     CORNERS,
@@ -84,7 +85,7 @@ def clipping(rng: Rng) -> Scene:
     view = camera((0, 1, 0), 0.3, -0.2)
     for height, reach in ((0, 30), (6, 3000)):
         x, z = (CORNERS * 2 - 1).T * reach
-        pos = points(x, height, z) @ view.T
+        pos = product(points(x, height, z), view.T)
         frame.submit(packed(pos, CORNERS * 6, _corner_colors(rng, 128)))
     frame.submit(quad(40, 200, 560, 80, z=CORNERS[:, 0] * 4 - 1.5, col=_corner_colors(rng)))
     return scene

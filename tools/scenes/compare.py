@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tools.scenes.calls import Array
+from tools.scenes.portable import Array
 
 STEP = 6  # a pixel is wrong when a channel is further off than this, out of 255
 

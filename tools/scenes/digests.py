@@ -1,13 +1,20 @@
-"""`python -m tools.scenes.digests` prints a hash of each scene's frames, to compare builds of the kernels."""
+"""A hash of each scene's frames. `digests.json` holds what every machine must get.
+
+`python -m tools.scenes.digests` prints this machine's in that form. Users' picture tests and replays rest on
+these frames, so a change to one needs a new major version.
+"""
 
 import hashlib
 import json
 from contextlib import closing
+from pathlib import Path
 
 from dreambox.vdp import Vdp
 from tools import scenes
 from tools.scenes.calls import Scene
 from tools.scenes.player import Player
+
+EXPECTED: dict[str, str] = json.loads(Path(__file__).with_suffix(".json").read_bytes())
 
 
 def digest(scene: Scene, threads: int | None = None) -> str:

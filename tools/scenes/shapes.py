@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from dreambox.vdp import HEIGHT, PACKED_VERTEX, WIDTH
-from tools.scenes.calls import Array, Rng
+from tools.scenes.portable import Array, Rng, cos, product, sin
 
 CORNERS = np.array([(0, 0), (0, 1), (1, 0), (1, 0), (0, 1), (1, 1)], float)  # of two anticlockwise triangles
 CORNER_NUMBERS = [0, 1, 2, 2, 1, 3]
@@ -54,28 +54,29 @@ def sphere(rng: Rng, columns: int, rows: int) -> Array:
     """Of radius 1, tinted, and lit from above."""
     uv = grid(columns, rows)
     around, down = (uv * (-2 * np.pi, np.pi)).T
-    pos = points(np.sin(down) * np.cos(around), np.cos(down), np.sin(down) * np.sin(around))
+    pos = points(sin(down) * cos(around), cos(down), sin(down) * sin(around))
     return packed(pos, uv, (170 + 80 * pos[:, 1:2]) * (*rng.uniform(0.7, 1, 3), 0) + (0, 0, 0, 255))
 
 
 def smooth_image(rng: Rng, size: int, waves: int = 4) -> Array:
     """A tileable RGBA picture of a few sine waves."""
-    y, x = np.mgrid[:size, :size] * (2 * np.pi / size)
+    turn = np.arange(size)[:, None, None] * (2 * np.pi / size)
     across, down = rng.integers(-waves, waves + 1, (2, 3, 4))
-    phase = x[..., None, None] * across + y[..., None, None] * down + rng.uniform(0, 6, (3, 4))
-    return np.asarray(127.5 + 42 * np.sin(phase).sum(2)).astype("u1")
+    x, y = turn * across + rng.uniform(0, 6, (3, 4)), turn[:, None] * down
+    first, second, third = np.moveaxis(sin(x) * cos(y) + cos(x) * sin(y), 2, 0)
+    return np.asarray(127.5 + 42 * (first + second + third)).astype("u1")
 
 
 def camera(eye: tuple[float, float, float] = (0, 0, 0), yaw: float = 0, pitch: float = 0) -> Array:
     """A view-projection matrix for column vectors, with depth from 0 to w."""
     near, far, zoom = 0.1, 200.0, 1.5
-    cy, sy, cp, sp = np.cos(yaw), np.sin(yaw), np.cos(pitch), np.sin(pitch)
+    cy, sy, cp, sp = cos(yaw), sin(yaw), cos(pitch), sin(pitch)
     view = np.eye(4)
-    view[:3, :3] = np.array([[1, 0, 0], [0, cp, sp], [0, -sp, cp]]) @ [[cy, 0, -sy], [0, 1, 0], [sy, 0, cy]]
-    view[:3, 3] = view[:3, :3] @ -np.array(eye)
+    view[:3, :3] = product([[1, 0, 0], [0, cp, sp], [0, -sp, cp]], [[cy, 0, -sy], [0, 1, 0], [sy, 0, cy]])
+    view[:3, 3] = product(view[:3, :3], -np.array(eye))
     project = np.diag([zoom / (WIDTH / HEIGHT), zoom, far / (near - far), 0])
     project[2, 3], project[3, 2] = near * far / (near - far), -1
-    return project @ view
+    return product(project, view)
 
 
 def placed(at: ArrayLike, size: float) -> Array:

@@ -3,7 +3,8 @@
 import numpy as np
 
 from dreambox.vdp import HEIGHT, WIDTH, Combiner, Compare, Factor, Filter, TextureFormat, Topology, Wrap
-from tools.scenes.calls import SCREEN, WHITE, Array, Rng, Scene, rect
+from tools.scenes.calls import SCREEN, WHITE, Scene, rect
+from tools.scenes.portable import Array, Rng, cos, product, sin
 from tools.scenes.shapes import (
     CORNERS,
     TEXTURED,
@@ -45,7 +46,7 @@ def _hills(rng: Rng, uv: Array) -> Array:
     """Land in front of the camera, with a vertex for each place from 0 to 1."""
     x, z = np.moveaxis(uv * (60, 40) - (30, 44), -1, 0)
     waves = rng.uniform((-0.5, -0.5, 0), (0.5, 0.5, 6), (4, 3))
-    height = sum(0.5 * np.sin(across * x + along * z + phase) for across, along, phase in waves)
+    height = sum(0.5 * sin(across * x + along * z + phase) for across, along, phase in waves)
     return packed(points(x, height, z), uv * 4, points(*[190 + 30 * height] * 3) * (1, 1, 1, 255))
 
 
@@ -55,7 +56,7 @@ def _crowd(rng: Rng, count: int, size: float) -> Scene:
     for step in range(FRAMES):
         frame, view = scene.frame(), camera(yaw=0.01 * step)
         for i, at in enumerate(places):
-            frame.matrix(view @ placed(at, size))
+            frame.matrix(product(view, placed(at, size)))
             frame.submit(meshes[i % 25])
     return scene
 
@@ -92,7 +93,7 @@ def thin_triangles(rng: Rng) -> Scene:
     scene.setup.call("blendFunc", *GLOWING)
     for _ in range(FRAMES):
         angles = rng.uniform(0, 2 * np.pi, count)
-        along = np.stack([np.cos(angles), np.sin(angles)], -1)
+        along = np.stack([cos(angles), sin(angles)], -1)
         across, half = along[:, ::-1] * (1, -1), along * rng.uniform(100, 300, (count, 1))
         corners = np.stack([half + across, half - across, -half], 1)
         middles = rng.uniform(0, (WIDTH, HEIGHT), (count, 1, 2))
@@ -134,7 +135,7 @@ def near_clipping(rng: Rng) -> Scene:
 
     def planks(turn: Array, radius: Array | float, along: Array, color: Array) -> Array:
         angle = 2 * np.pi * turn
-        pos = points(radius * np.cos(angle), radius * np.sin(angle), 5 - 45 * along)
+        pos = points(radius * cos(angle), radius * sin(angle), 5 - 45 * along)
         return packed(pos, np.stack(np.broadcast_arrays(turn * 2, along * 2), -1), color)
 
     turn, along = grid(64, 1).T
@@ -166,7 +167,7 @@ def state_changes(rng: Rng) -> Scene:
             frame.call("bindTexture", skins[material // 4])
             frame.call("setSampleParams", Filter.LINEAR, *[Wrap.CLAMP if material % 3 else Wrap.REPEAT] * 2)
             frame.call("setTexCombine", Combiner.MUL, Combiner.MUL if material < 16 else Combiner.NONE)
-            frame.matrix(view @ placed(at, 0.6))
+            frame.matrix(product(view, placed(at, 0.6)))
             frame.submit(mesh)
     return scene
 
@@ -191,7 +192,7 @@ def program_changes(rng: Rng) -> Scene:
         frame.constants(4, (0.1 * step,) * 4)
         for at, effect in zip(places, effects, strict=True):
             frame.program(programs[effect])
-            frame.matrix(view @ placed(at, 0.6))
+            frame.matrix(product(view, placed(at, 0.6)))
             frame.submit(mesh)
     return scene
 
@@ -209,7 +210,7 @@ def target_changes(rng: Rng) -> Scene:
             frame.target(canvases[i % 4], 64, 64)
             frame.call("bindTexture", skin)
             frame.clear_all((60, 50, 2 * i, 255))
-            frame.matrix(camera(yaw=0.02 * step) @ placed((0, 0, -2), 1))
+            frame.matrix(product(camera(yaw=0.02 * step), placed((0, 0, -2), 1)))
             frame.submit(heads[i % 8])
             frame.target(SCREEN, WIDTH, HEIGHT)
             frame.call("bindTexture", canvases[i % 4])

@@ -11,7 +11,8 @@ from dreambox.vdp import (
     VertexFormat,
     Wrap,
 )
-from tools.scenes.calls import BOOT_PROGRAM, SCREEN, WHITE, Array, Calls, Rng, Scene
+from tools.scenes.calls import BOOT_PROGRAM, SCREEN, WHITE, Calls, Scene
+from tools.scenes.portable import Array, Rng, product
 from tools.scenes.shapes import (
     CORNERS,
     TEXTURED,
@@ -40,7 +41,7 @@ def budget(rng: Rng, scale: int = 1) -> Scene:
     for step in range(FRAMES):
         frame = scene.frame()
         for i, at in enumerate(places):
-            frame.matrix(camera(yaw=0.01 * step) @ placed(at, 1.3))
+            frame.matrix(product(camera(yaw=0.01 * step), placed(at, 1.3)))
             frame.call("bindTexture", skins[i % 4])
             frame.submit(meshes[i % 25])
     return scene
@@ -86,7 +87,7 @@ def particles(rng: Rng, scale: int = 1) -> Scene:
     """1,000 filtered, blended 48-pixel quads: each pixel is covered 7.5 times."""
     scene = Scene()
     puff = smooth_image(rng, 64)
-    puff[..., 3] = (255 - 8 * np.hypot(*np.mgrid[-31.5:32, -31.5:32])).clip(0, 255)
+    puff[..., 3] = (255 - 8 * np.sqrt(np.square(np.mgrid[-31.5:32, -31.5:32]).sum(0))).clip(0, 255)
     scene.setup.call("bindTexture", scene.texture(puff))
     scene.setup.depth(Compare.LEQUAL, False)
     for _ in range(FRAMES):
@@ -164,7 +165,7 @@ def offscreen(rng: Rng) -> Scene:
         frame.depth(Compare.LESS, True)
         frame.call("setTexCombine", Combiner.NONE, Combiner.DOT3)
         for at in places:
-            frame.matrix(camera(yaw=0.02 * step) @ placed(at, 1.6))
+            frame.matrix(product(camera(yaw=0.02 * step), placed(at, 1.6)))
             frame.submit(ball)
         start(frame, blurred, 256, 256, sharp)
         frame.program(BOOT_PROGRAM)

@@ -35,6 +35,20 @@ def test_a_fan_with_far_corners_has_no_cracks(vdp):
     assert (hits(vdp) == 1).all()
 
 
+@pytest.mark.parametrize("size", [(640, 480), (1024, 512), (4096, 128), (128, 4096)])
+def test_edge_functions_hold_around_the_largest_targets(vdp, size):
+    """They are greatest for a quad that just fits the guard band, wherever that is."""
+    if size != (640, 480):
+        vdp.set_render_target(vdp.alloc_render_texture(*size))
+    vdp.viewport(0, 0, *size)
+    vdp.depth_write(True)
+    for overhang in np.geomspace(10, 100_000, 40):
+        vdp.clear_depth(1)
+        corners = (CORNERS * 2 - 1) * (1 + 2 * overhang / np.array(size))
+        vdp.submit_vu(Topology.TRIANGLES, vertices([(x, y, 0.5, 1) for x, y in corners]))
+        assert query(vdp, 0.5, Compare.EQUAL, (0, 0, *size)) == size[0] * size[1], overhang
+
+
 def test_colours_are_clamped_before_they_are_clipped(vdp):
     vdp.upload_vu_program(vu.assemble("ld r0 0  st pos r0  ld r1 1  st col r1"))
     rectangle(vdp, -3200, 0, 6400, 480, uv=CORNERS * 9)

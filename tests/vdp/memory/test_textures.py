@@ -1,6 +1,7 @@
 """Texture memory, formats and render textures."""
 
 import struct
+import weakref
 
 import numpy as np
 import pytest
@@ -76,6 +77,33 @@ def test_a_released_texture_stays_bound_until_the_frame_ends(vdp):
     vdp.end_frame()
     rectangle(vdp)
     assert (vdp.screen == 255).all()
+
+
+def test_a_released_texture_is_freed_only_after_its_draws():
+    vdp = Vdp(threads=1)  # so nothing is drawn until it is waited for
+    red = plain(vdp, 255, 0, 0, 255)
+    vdp.finish()
+    vdp.bind_texture(red)
+    rectangle(vdp)
+    vdp.bind_texture(None)
+    vdp.release_texture(red)
+    image = red.image  # kept, so that a draw that comes too late shows black and does not crash
+    freed = weakref.finalize(red, red.texels.fill, 0)
+    del red
+    for _ in range(20):
+        vdp.release_texture(vdp.alloc_texture(1024, 1024))
+    assert image.released and not freed.alive
+    assert (vdp.screen == (255, 0, 0)).all()
+
+
+@pytest.mark.parametrize("unit", [0, 1])
+def test_an_upload_does_not_overtake_the_draws_that_use_it(vdp, unit):
+    texture = plain(vdp, 1, 1, 1, 1)
+    vdp.bind_texture_slot(unit, texture)
+    rectangle(vdp)
+    vdp.set_texture_data(texture, bytes([2] * 4))
+    rectangle(vdp, x=1)
+    assert vdp.screen[0, :2, 0].tolist() == [1, 2]
 
 
 def test_binding_a_released_texture_binds_white(vdp):
