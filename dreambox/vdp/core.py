@@ -17,7 +17,7 @@ from dreambox.vdp.front.registers import Registers
 from dreambox.vdp.front.stream import MAX_DATA, Arena
 from dreambox.vdp.geometry import chunks
 from dreambox.vdp.memory.image import Image
-from dreambox.vdp.memory.textures import Texture, TextureMemory, check_shape
+from dreambox.vdp.memory.textures import Texture, TextureMemory
 from dreambox.vdp.passes import CANCELLED, MAX_CHUNKS, TriangleList
 from dreambox.vdp.pixels import tiles, transfers
 
@@ -101,7 +101,6 @@ class Core:
     def allocate(
         self, kind: TextureFormat, width: int, height: int, mipmap: bool, is_target: bool
     ) -> Texture:
-        check_shape(kind, width, height, mipmap)
         texture = Texture(kind, width, height, mipmap, is_target)
         self.memory.add(texture)
         self.registers.handles_seen = self.memory.handles_seen

@@ -2,7 +2,7 @@
 
 import ctypes
 import struct
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from types import SimpleNamespace
 from typing import Any
 
@@ -29,7 +29,7 @@ from dreambox.vdp.core import Core, Stats
 from dreambox.vdp.front import dispatch
 from dreambox.vdp.front.commands import ARGUMENTS, Call, VdpError, explain
 from dreambox.vdp.front.image_calls import upload_size
-from dreambox.vdp.memory.textures import Texture
+from dreambox.vdp.memory.textures import AllocationError, Texture, check_shape
 from dreambox.vu.program import code_of
 from dreambox.vu.runner import BOOT_LAYOUT, BOOT_STRIDE
 from dreambox.vu.values import Constant, constant_bytes
@@ -78,6 +78,12 @@ class Vdp:
         self.core = Core(threads)
         self._execute, self._registers = dispatch.execute.bare, ctypes.byref(self.core.registers)
         self._textures = self.core.memory.textures
+        # For the sdk.
+        self.put_off: Callable[[], None] | None = None
+        """Sends draws that are being held back, and unsets itself. Any call that could tell calls it first."""
+        self.make_room: Callable[[], bool] | None = None
+        """Called when texture memory is full. Returns whether it released anything."""
+        self.last_clear_alpha: int | None = None
         self.reset()
 
     def reset(self) -> None:
@@ -103,12 +109,30 @@ class Vdp:
     def _call(
         self, call: Call, data: bytes, a: int = 0, b: int = 0, c: int = 0, d: int = 0, rest: Rect = ()
     ) -> None:
+        if self.put_off:
+            self.put_off()
         try:
             command = _pack_command(len(data), call, a, b, c, d, _REST.pack(*rest) if rest else b"")
         except struct.error as error:
             raise VdpError(f"{call.name.lower()} takes enums and 32-bit integers: {error}") from None
         if fault := self._execute(self._registers, command, data):
             raise VdpError(f"{call.name.lower()}: {explain(fault, self.core.registers.culprit)}")
+
+    def _caught_up(self) -> Core:
+        if self.put_off:
+            self.put_off()
+        return self.core
+
+    def _allocate(
+        self, kind: TextureFormat, width: int, height: int, mipmap: bool, is_target: bool
+    ) -> Texture:
+        check_shape(kind, width, height, mipmap)
+        while True:
+            try:
+                return self.core.allocate(kind, width, height, mipmap, is_target)
+            except AllocationError:
+                if not (self.make_room and self.make_room()):
+                    raise
 
     def _long_call(self, call: Call, data: bytes, *arguments: int) -> None:
         a, b, c, d, *rest = *arguments, *[0] * (ARGUMENTS - len(arguments))
@@ -130,6 +154,7 @@ class Vdp:
         except (TypeError, ValueError):
             raise VdpError(f"a colour is 3 or 4 whole numbers from 0 to 255, not {color!r}") from None
         self._call(CALL.CLEAR_COLOR, b"", int.from_bytes((red, green, blue, alpha), "little", signed=True))
+        self.last_clear_alpha = alpha
 
     def clear_depth(self, depth: float = 1.0) -> None:
         self._call(CALL.CLEAR_DEPTH, b"", _float_bits(depth))
@@ -156,7 +181,7 @@ class Vdp:
 
     def get_depth_query_result(self) -> int:
         """The last query's count, once; 0 when none is pending."""
-        return self.core.depth_query_result()
+        return self._caught_up().depth_query_result()
 
     # Pixel state
 
@@ -213,15 +238,15 @@ class Vdp:
         """Raises `AllocationError` when it does not fit, or a side is no power of two."""
         if format not in set(TextureFormat):
             raise VdpError(f"alloc_texture: {format!r} is not a TextureFormat")
-        return self.core.allocate(TextureFormat(format), width, height, mipmap, is_target=False)
+        return self._allocate(TextureFormat(format), width, height, mipmap, is_target=False)
 
     def alloc_render_texture(self, width: int, height: int) -> Texture:
         """RGBA8888, with a depth buffer of its own."""
-        return self.core.allocate(TextureFormat.RGBA8888, width, height, mipmap=False, is_target=True)
+        return self._allocate(TextureFormat.RGBA8888, width, height, mipmap=False, is_target=True)
 
     def release_texture(self, texture: Texture) -> None:
         self._handle(texture)
-        self.core.release(texture)
+        self._caught_up().release(texture)
 
     def get_usage(self) -> int:
         """Bytes of texture memory."""
@@ -293,7 +318,7 @@ class Vdp:
     @property
     def screen(self) -> NDArray[np.uint8]:
         """A (480, 640, 3) copy, once all that was submitted has been drawn."""
-        return self.core.read_screen()
+        return self._caught_up().read_screen()
 
     @property
     def stats(self) -> Stats:
@@ -301,11 +326,11 @@ class Vdp:
 
     def end_frame(self) -> None:
         """The threads go on drawing this frame while the cart makes the next."""
-        self.core.end_frame()
+        self._caught_up().end_frame()
 
     def finish(self) -> None:
         """Wait until all that was submitted has been drawn."""
-        self.core.finish()
+        self._caught_up().finish()
 
     def cancel(self) -> None:
         """From any thread: stop drawing, for good."""

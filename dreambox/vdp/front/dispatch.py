@@ -115,8 +115,21 @@ def set_target(registers: Registers, image: int) -> None:
 
 
 @kernel
+def load_program(registers: Registers, words: Span[u32]) -> None:
+    """Carts often send the program that is loaded already, which then keeps its plan."""
+    settings = registers.settings
+    difference = settings.word_count ^ len(words)
+    for i in range(len(words)):
+        difference |= settings.words[i] ^ words[i]
+    if difference:
+        settings.word_count, registers.copies.plan = len(words), 0
+        copy(settings.words, words)
+        make_plan(settings.plan, words)
+
+
+@kernel
 def set_vu_state(registers: Registers, call: int, a: Span[i32], data: Span[u8]) -> int:
-    settings, bindings = registers.settings, registers.settings.vertex.bindings
+    bindings = registers.settings.vertex.bindings
     if call == Call.SET_VU_CDATA:
         if not 0 <= a[0] <= CONSTANT_SLOTS - len(data) // 16:
             return record_fault(
@@ -138,9 +151,7 @@ def set_vu_state(registers: Registers, call: int, a: Span[i32], data: Span[u8]) 
     else:
         if len(data) // 4 > MAX_WORDS:
             return record_fault(registers, Fault.PROGRAM_SIZE, len(data))
-        settings.word_count, registers.copies.plan = len(data) // 4, 0
-        copy(settings.words, reinterpret(data, u32))
-        make_plan(settings.plan, settings.words[: settings.word_count])
+        load_program(registers, reinterpret(data, u32))
     return Fault.NONE
 
 

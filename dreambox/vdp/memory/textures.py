@@ -28,8 +28,9 @@ def level_sizes(width: int, height: int, mipmap: bool) -> list[tuple[int, int]]:
 
 
 def cost_of(kind: TextureFormat, sizes: list[tuple[int, int]]) -> int:
-    whole = ~3 if kind in (TextureFormat.DXT1, TextureFormat.DXT3) else ~0
-    return sum((width & whole) * (height & whole) * BITS_PER_TEXEL[kind] // 8 for width, height in sizes)
+    """A DXT level's area is rounded down to whole blocks, as on the original."""
+    unit = 16 if kind in (TextureFormat.DXT1, TextureFormat.DXT3) else 1
+    return sum(width * height // unit * unit * BITS_PER_TEXEL[kind] // 8 for width, height in sizes)
 
 
 class Texture:

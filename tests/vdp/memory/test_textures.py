@@ -28,7 +28,9 @@ from dreambox.vdp import (
         (TextureFormat.RGBA4444, 8, 4, False, 64),
         (TextureFormat.RGBA8888, 8, 2, True, 64 + 16),
         (TextureFormat.DXT1, 16, 16, True, 128 + 32 + 8),
-        (TextureFormat.DXT3, 64, 2, False, 0),
+        (TextureFormat.DXT3, 64, 2, False, 128),
+        (TextureFormat.DXT3, 64, 8, True, 672),
+        (TextureFormat.DXT1, 4, 2, False, 0),
         (TextureFormat.YUV420, 6, 10, False, 90),
     ],
 )
