@@ -10,12 +10,18 @@ from typing import Any
 import click
 
 from dreambox.errors import DreamboxError
-from dreambox.plumbing.atomic import replacing
+from dreambox.plumbing import file_kinds as kinds
+from dreambox.plumbing.file_kinds import CARD_SIGNATURE, EXPORT_SIGNATURE, FileKind, Protect
+from dreambox.plumbing.outputs import Output, check_outputs, writing_output
 from dreambox.plumbing.terminal import one_line
 from dreambox.storage import CARD_FILES, Card, FileError, Save, default_card_folder
-from dreambox.storage.card_image import CARD_BYTES, SIGNATURE
+from dreambox.storage.card_image import CARD_BYTES
 
-EXPORT_SIGNATURE = b"DBSAVE1\n"  # then the save's inode sector, then its data
+# What --force may write over: not a card, a cart, a script or a picture.
+_ANY_SAVE = FileKind(
+    "a save", lambda path: kinds.identify(path) in (None, kinds.EXPORTED_SAVE), Protect.IN_A_CART
+)
+_RAW_SAVE = FileKind("a raw save", lambda path: not kinds.identify(path), Protect.ALWAYS)
 
 
 def _data_dir_option(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -87,19 +93,28 @@ def list_saves(data_dir: Path) -> None:
     "-o", "--output", required=True, type=click.Path(dir_okay=False, path_type=Path), help="The new file."
 )
 @click.option("--raw", is_flag=True, help="Only the data, with no name, icon or dates.")
-@click.option("--force", is_flag=True, help="Write over a file that is already there.")
+@click.option("--force", is_flag=True, help="Write over a file that is not an earlier export of this save.")
 @_data_dir_option
 def export_save(save: str, output: Path, raw: bool, force: bool, data_dir: Path) -> None:
     """Copy a save to a file."""
     found = _find(*_locate(data_dir, save))
-    if output.name.lower() in CARD_FILES.values() or output.resolve() in [
-        (data_dir / file).resolve() for file in CARD_FILES.values()
-    ]:
-        raise DreamboxError(f"{output} would take the place of a memory card")
-    if output.exists() and not force:
-        raise DreamboxError(f"{output} already exists; --force writes over it")
-    with replacing(output) as file:
+    _check_export(output, found, raw, force, cards=[data_dir / file for file in CARD_FILES.values()])
+    with writing_output(output) as file:
         file.write(found.data if raw else EXPORT_SIGNATURE + found.to_bytes())
+
+
+def _check_export(output: Path, save: Save, raw: bool, force: bool, cards: list[Path]) -> None:
+    def is_same_save(path: Path) -> bool:
+        return bool(kinds.EXPORTED_SAVE.matches(path)) and _read_save(path).name == save.name
+
+    try:
+        check_outputs(
+            [Output("-o", output, _RAW_SAVE if raw else FileKind("that save", is_same_save))], cards
+        )
+    except DreamboxError:
+        check_outputs([Output("-o", output, _ANY_SAVE)], cards)
+        if not force:
+            raise DreamboxError(f"{output} already exists; --force writes over it") from None
 
 
 @command.command("import")
@@ -125,7 +140,7 @@ def _read_save(path: Path) -> Save:
     with path.open("rb") as file:
         data = file.read(CARD_BYTES)
     if len(data) == CARD_BYTES:
-        what = "a whole card, not one save" if data.startswith(SIGNATURE) else "larger than a card"
+        what = "a whole card, not one save" if data.startswith(CARD_SIGNATURE) else "larger than a card"
         raise DreamboxError(f"{path} is {what}")
     if not data.startswith(EXPORT_SIGNATURE):
         now = int(time.time())

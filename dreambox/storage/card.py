@@ -6,16 +6,16 @@ So a kill leaves the old card or the new one, and no console writes back a stale
 
 import os
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 
 import platformdirs
 
 from dreambox.plumbing.atomic import replacing
-from dreambox.storage.card_image import CARD_BYTES, SIGNATURE, CardImage, blank_card
+from dreambox.plumbing.file_kinds import CARD_FILES as CARD_FILES
+from dreambox.storage.card_image import CARD_BYTES, CardImage, blank_card
 from dreambox.storage.errors import Errno, FileError, host_errors
 
-CARD_FILES = {"ma": "memcard_a.sav", "mb": "memcard_b.sav"}
 LOCK_SECONDS = 5
 
 
@@ -41,7 +41,7 @@ class Card:
     ) -> None:
         self._path = Path(os.path.realpath(path)) if path else None
         self._contents = contents
-        self._warn = warn
+        self.warn = warn
         self._name = f"the memory card {path}" if path else "the memory card"
         self._cached: tuple[object, CardImage] | None = None
 
@@ -50,7 +50,7 @@ class Card:
         with self._reporting("cannot read", Errno.ENODEV):
             version = self._version()
             if self._cached is None or self._cached[0] != version:
-                # Windows cannot replace a file while another console is reading it.
+                # Windows may overwrite a card in place, and we must not read half of that.
                 with self._lock() if os.name == "nt" and version and self._writable() else nullcontext():
                     self._cached = version, self._load()
         return self._cached[1]
@@ -93,8 +93,7 @@ class Card:
         if self._path is None:
             self._contents = contents
             return
-        _remove_dead_drafts(self._path.parent)
-        with replacing(self._path) as file:
+        with replacing(self._path, fixed_size=True) as file:
             file.write(contents)
 
     def _version(self) -> object:
@@ -123,19 +122,9 @@ class Card:
                 yield
         except FileError as error:
             if error.__cause__:
-                self._warn(str(error))
+                self.warn(str(error))
             raise
 
     def _trouble(self, message: str, code: Errno) -> FileError:
-        self._warn(message)
+        self.warn(message)
         return FileError(message, code)
-
-
-def _remove_dead_drafts(folder: Path) -> None:
-    """Under the lock, any half-written card is what a killed console left."""
-    for draft in folder.glob(".*.part"):
-        with suppress(OSError):
-            with draft.open("rb") as file:
-                is_card = file.read(len(SIGNATURE)) == SIGNATURE
-            if is_card:
-                draft.unlink()

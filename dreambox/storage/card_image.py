@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple, Self
 
+from dreambox.plumbing.file_kinds import CARD_SIGNATURE
 from dreambox.storage.errors import Errno, FileError
 
 if TYPE_CHECKING:
@@ -14,7 +15,6 @@ SECTOR = 512
 SECTORS = 8192
 CARD_BYTES = SECTORS * SECTOR
 MAX_NAME = 28
-SIGNATURE = b"DBMC"
 _SLOTS = 255
 
 _HEADER = struct.Struct("<4sHH")  # signature, first free region, first inode table
@@ -100,7 +100,7 @@ def _save_of(inode: _Inode, data: bytes) -> Save:
 
 def blank_card() -> bytes:
     data = bytearray(CARD_BYTES)
-    _HEADER.pack_into(data, 0, SIGNATURE, 2, 1)
+    _HEADER.pack_into(data, 0, CARD_SIGNATURE, 2, 1)
     _REGION.pack_into(data, 2 * SECTOR, 0, SECTORS - 2)
     return bytes(data)
 
@@ -113,8 +113,8 @@ class CardImage:
             raise FileError(f"it is not {CARD_BYTES:,} bytes long")
         self._data = bytearray(data)
         signature, region, table = _HEADER.unpack_from(data)
-        if signature != SIGNATURE:
-            raise FileError(f"it does not start with {SIGNATURE.decode()}")
+        if signature != CARD_SIGNATURE:
+            raise FileError(f"it does not start with {CARD_SIGNATURE.decode()}")
         # Claiming each sector once finds cycles as well as overlaps. The original leaks sectors, so
         # some may stay unclaimed.
         self._claimed = bytearray(SECTORS)
@@ -196,7 +196,7 @@ class CardImage:
     def to_bytes(self) -> bytes:
         regions = [region.start for region in self._free if region] + [0]
         tables = [*self._tables, 0]
-        _HEADER.pack_into(self._data, 0, SIGNATURE, regions[0], tables[0])
+        _HEADER.pack_into(self._data, 0, CARD_SIGNATURE, regions[0], tables[0])
         for region, following in zip(filter(None, self._free), regions[1:], strict=True):
             _REGION.pack_into(self._data, region.start * SECTOR, following, len(region))
         for index, table in enumerate(self._tables):

@@ -44,10 +44,16 @@ class SaveFile(File):
         if self.closed or 1 not in self._unsaved:
             return
         with self._card.editing() as image:
-            # Another console may have written other parts of the save, or even have deleted it.
+            # Another console may have written other parts of the save, or have put an end to it.
             current = image.get(self._save.name)
-            merged = bytearray(current.data if current and len(current.data) == self.size else self._data)
-            for run in re.finditer(b"\1+", self._unsaved):
-                merged[run.start() : run.end()] = self._data[run.start() : run.end()]
-            image.put(replace(current or self._save, data=bytes(merged), modified=self._now()))
+            if current and (len(current.data), current.created) == (self.size, self._save.created):
+                merged = bytearray(current.data)
+                for run in re.finditer(b"\1+", self._unsaved):
+                    merged[run.start() : run.end()] = self._data[run.start() : run.end()]
+                image.put(replace(current, data=bytes(merged), modified=self._now()))
+            else:
+                fate = "replaced" if current else "deleted"
+                self._card.warn(
+                    f"{self.name!r} was {fate} while it was open, so what was written to it is dropped"
+                )
         self._unsaved = bytearray(self.size)

@@ -59,6 +59,26 @@ def test_nothing_is_written_over_unasked(files):
     assert files.read_text("/ma/doom") == "new"
 
 
+@pytest.mark.parametrize("raw", [[], ["--raw"]])
+def test_an_export_replaces_its_own_earlier_one(files, raw):
+    card("export", "doom", "-o", "backup", *raw)
+    files.write_text("/ma/doom", "E2M1")
+    card("export", "doom", "-o", "backup", *raw)
+    assert b"E2M1" in Path("backup").read_bytes()
+
+
+def test_force_replaces_another_saves_export_but_no_script_or_carts_file(files):
+    files.write_text("/ma/other", "other")
+    card("export", "other", "-o", "backup")
+    assert "--force" in card("export", "doom", "-o", "backup", status=1)
+    card("export", "doom", "-o", "backup", "--force")
+    assert b"E1M1" in Path("backup").read_bytes()
+    Path("game").mkdir()
+    for name, text in {"win.txt": "dreambox-input 1\n", "game/main.py": "import sys"}.items():
+        Path(name).write_text(text)
+        assert "would overwrite" in card("export", "doom", "-o", name, "--force", status=1)
+
+
 def test_delete_asks_first(files):
     card("delete", "doom", typed="n\n", status=1)
     assert files.exists("/ma/doom")

@@ -220,13 +220,36 @@ def test_two_consoles_keep_each_others_writes_to_one_save(files, tmp_path):
     assert (other.read_text("/ma/slots"), files.read_text("/ma/other")) == ("onetwo", "other")
 
 
-def test_a_save_deleted_while_open_comes_back_and_spares_its_successor(files, tmp_path):
-    other = Files(None, tmp_path)
+def resize(files):
+    files.write_text("/ma/a", "newer" * 200)
+
+
+def delete(files):
+    files.delete("/ma/a")
+
+
+def remake(files):
+    delete(files)
+    files.write_text("/ma/a", "newer")
+
+
+@pytest.mark.parametrize("change", [resize, delete, remake])
+def test_an_open_save_never_undoes_another_consoles_change(tmp_path, change):
+    warnings = []
+    files, other = Files(None, tmp_path, now=lambda: 1, warn=warnings.append), Files(None, tmp_path)
     with files.create("/ma/a", 512) as file:
-        other.delete("/ma/a")
-        other.write_text("/ma/b", "same sectors")
-        file.write(b"mine")
-    assert (files.read_text("/ma/a"), files.read_text("/ma/b")) == ("mine", "same sectors")
+        change(other)
+        card = (tmp_path / "memcard_a.sav").read_bytes()
+        file.write(b"stale")
+    assert (tmp_path / "memcard_a.sav").read_bytes() == card
+    assert len(warnings) == 1 and "while it was open" in warnings[0]
+
+
+def test_a_save_lands_while_another_program_reads_the_card(files, tmp_path):
+    files.write_text("/ma/a", "old")
+    with (tmp_path / "memcard_a.sav").open("rb"):
+        files.write_text("/ma/a", "new")
+    assert Files(None, tmp_path).read_text("/ma/a") == "new"
 
 
 HEADER = {0: b"DBMC" + words(0, 1)}
