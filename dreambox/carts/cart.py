@@ -3,6 +3,8 @@
 import enum
 import hashlib
 import os
+import re
+import unicodedata
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,9 +13,10 @@ from typing import BinaryIO, Self
 
 from dreambox.carts.bundled import bundled_carts
 from dreambox.carts.errors import CartError
+from dreambox.carts.leftovers import reason_to_leave_out
 from dreambox.carts.manifest import MANIFEST, Manifest, read_manifest
 from dreambox.plumbing.terminal import one_line
-from dreambox.storage import DiscVolume, File, FolderVolume, Volume, open_volume
+from dreambox.storage import DiscVolume, Entry, File, FolderVolume, Volume, open_volume
 
 MAIN_PYTHON, MAIN_WASM = "main.py", "main.wasm"
 MAX_PROGRAM_BYTES = 32 << 20
@@ -51,9 +54,19 @@ class Cart:
     def read_program(self) -> bytes:
         return read_code(self.path.open("rb") if self.kind is Kind.PROGRAM else self.volume.open(self.main))
 
+    def contents(self, suffix: str = "") -> list[tuple[str, Entry]]:
+        """Its folders, and its files that end in `suffix`. From a folder, only what `pack` would take."""
+        folder = self.path.resolve() if self.kind is Kind.FOLDER else None
+
+        def skip(path: str, entry: Entry) -> object:
+            is_wanted = entry.is_dir or path.lower().endswith(suffix)
+            return not is_wanted or (folder and reason_to_leave_out(folder, path))
+
+        return self.volume.walk(skip)
+
     @cached_property
     def content_hash(self) -> str:
-        """SHA-256 over every file that the cart can see, so it is the same packed or not."""
+        """SHA-256 over the cart's files, so it is the same packed or not."""
         return self._hash("")
 
     @cached_property
@@ -65,10 +78,9 @@ class Cart:
         if self.kind is Kind.PROGRAM:  # its folder may be anyone's, and of any size
             return hashlib.sha256(self.read_program()).hexdigest()
         total = hashlib.sha256()
-        for path in sorted(path for path, entry in self.volume.walk() if not entry.is_dir):
-            if path.lower().endswith(suffix):
-                with self.volume.open(path) as file:
-                    total.update(os.fsencode(path) + b"\0" + hashlib.file_digest(file, "sha256").digest())
+        for path in sorted(path for path, entry in self.contents(suffix) if not entry.is_dir):
+            with self.volume.open(path) as file:
+                total.update(os.fsencode(path) + b"\0" + hashlib.file_digest(file, "sha256").digest())
         return total.hexdigest()
 
     def close(self) -> None:
@@ -88,6 +100,12 @@ def read_code(file: File | BinaryIO) -> bytes:
     if len(code) > MAX_PROGRAM_BYTES:
         raise CartError(f"{file.name} is larger than {MAX_PROGRAM_BYTES >> 20} MiB, the limit for a program")
     return code
+
+
+def is_named_like_data(path: Path) -> bool:
+    """Whether its name, such as game.iso or game.wasm.py, looks like that of a cart that is safe to open."""
+    name = "".join(each for each in unicodedata.normalize("NFKC", path.name) if each.isprintable())
+    return bool(re.search(r"\.(dbx|zip|iso|wasm)[ .]*(\.py|\.exe)?$", name, re.IGNORECASE))
 
 
 def locate(name: str | os.PathLike[str]) -> Path:
@@ -117,7 +135,10 @@ def open_cart(name: str | os.PathLike[str]) -> Cart:
         kind = Kind.FOLDER if path.is_dir() else Kind.DISC if isinstance(volume, DiscVolume) else Kind.PACKED
         mains = [main for main in (MAIN_PYTHON, MAIN_WASM) if volume.is_file(main)]
         if not mains:
-            raise CartError(f"{path} is not a cart: it has no {MAIN_PYTHON} or {MAIN_WASM} at its top")
+            raise CartError(
+                f"{path} is not a cart: it has no {MAIN_PYTHON} or {MAIN_WASM} at its top"
+                + volume.why_missing(MAIN_WASM)
+            )
         if len(mains) > 1:
             raise CartError(f"{path} has both {MAIN_PYTHON} and {MAIN_WASM}, and a cart has one program")
         described = kind is Kind.PACKED or volume.is_file(MANIFEST)

@@ -18,7 +18,7 @@ def describe(cart: Cart) -> str:
         facts["sha256"] = cart.content_hash
     listing = []
     if cart.kind is not Kind.PROGRAM:
-        sizes = {path: entry.size for path, entry in cart.volume.walk() if not entry.is_dir}
+        sizes = {path: entry.size for path, entry in cart.contents() if not entry.is_dir}
         facts["files"] = f"{len(sizes):,}, of {sum(sizes.values()):,} bytes"
         listing = [f"{size:>13,}  {path}" for path, size in sizes.items()]
         if len(listing) > LISTED_FILES:

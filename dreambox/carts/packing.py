@@ -1,79 +1,92 @@
-"""From a cart's folder to a .dbx, and from any volume back to a folder."""
+"""From a cart's folder to a .dbx or a disc, and from any volume back to a folder."""
 
 import os
 import shutil
 import stat
 import zipfile
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import ExitStack
 from pathlib import Path
+from typing import BinaryIO
 
 from dreambox.carts import trust
 from dreambox.carts.cart import Cart, Kind, open_cart
 from dreambox.carts.errors import CartError
+from dreambox.carts.leftovers import reason_to_leave_out
 from dreambox.carts.manifest import FORMAT, MANIFEST
+from dreambox.errors import DreamboxError
 from dreambox.plumbing.atomic import replacing
-from dreambox.plumbing.folders import CAPTURE_NAME
-from dreambox.storage import Volume
-from dreambox.storage.volume import is_clutter
+from dreambox.plumbing.file_kinds import DISC, PACKED, SHEBANG, FileKind
+from dreambox.plumbing.outputs import Output, check_outputs
+from dreambox.storage import Entry, Volume
+from dreambox.storage.disc_writer import write_disc
 
-SUFFIX = ".dbx"
-SHEBANG = b"#!/usr/bin/env -S dreambox run --trust\n"  # to execute a file is to trust it
+SUFFIX, DISC_SUFFIX = ".dbx", ".iso"
 UNIX = 3
+_PACKED_EITHER_WAY = FileKind(
+    "a cart that `pack` made", lambda path: PACKED.matches(path) or DISC.matches(path)
+)
 
 
 def is_packed(path: Path) -> bool:
     """By its name, or its first line: a launcher's game often has no suffix."""
-    if path.suffix.lower() == SUFFIX:
-        return True
-    with path.open("rb") as file:
-        return file.read(len(SHEBANG)) == SHEBANG
+    return path.suffix.lower() == SUFFIX or bool(PACKED.matches(path))
 
 
 def pack(cart: Cart, output: Path) -> dict[str, str]:
-    """Write a .dbx, the same bytes for the same files, and trust it. Returns what it left out, and why."""
+    """Write a .dbx, or a disc if `output` ends in .iso. Returns what it left out, and why."""
+    as_disc = output.suffix.lower() == DISC_SUFFIX
     if cart.kind is not Kind.FOLDER:
         raise CartError(f"{cart.path} is a {cart.kind.value}, and only a cart's folder can be packed")
-    if not cart.volume.is_file(MANIFEST):
+    if not (as_disc or cart.volume.is_file(MANIFEST)):
         raise CartError(
             f'{cart.path} needs a {MANIFEST}, with the lines `format = {FORMAT}` and `title = "..."`'
         )
-    if output.exists() and not (output.is_file() and is_packed(output)):
-        raise CartError(f"{output} exists and is not a packed cart, so it was left as it is")
+    if output.suffix.lower() in (".py", ".wasm"):
+        raise CartError(
+            f"{output} would be taken for a single program; end its name in {SUFFIX} or {DISC_SUFFIX}"
+        )
+    check_outputs([Output("pack", output, _PACKED_EITHER_WAY)])
 
-    contents = {
-        path: entry for path, entry in cart.volume.walk() if not _reason_to_leave_out(cart.path, path, output)
-    }
-    parents = {path.rpartition("/")[0] for path in contents}
+    folder = cart.path.resolve()
+    contents = dict(cart.contents())
     left_out = {
-        path: _reason_to_leave_out(cart.path, path, output) or "not an ordinary file or folder of the cart"
-        for path in _others(cart.path, contents)
+        path: reason_to_leave_out(folder, path) or "not an ordinary file or folder of the cart"
+        for path in _others(folder, contents)
     }
+    for path in contents:
+        if os.fsencode(path).decode(errors="replace") != path:
+            raise CartError(f"the name {path!r} is not UTF-8, so it cannot be packed")
     with replacing(output) as file:
-        file.write(SHEBANG)
-        with zipfile.ZipFile(file, "w") as archive:
-            for path in sorted(contents.keys() - parents):
-                _add(archive, cart.volume, path, contents[path].is_dir)
-        draft = Path(file.name)
-        mode = draft.stat().st_mode
-        draft.chmod(mode | (mode & 0o444) >> 2)  # whoever may read it may run it
-    with open_cart(output) as packed:
-        if packed.is_python:
-            trust.remember(packed)
+        if as_disc:
+            write_disc(file, cart.volume, contents.items(), cart.title)
+        else:
+            _write_archive(file, cart.volume, contents)
+        file.flush()
+        with _open_draft(Path(file.name), output) as packed:
+            if packed.is_python and trust.is_trusted(cart):
+                trust.remember(packed)
     return left_out
 
 
-def _reason_to_leave_out(folder: Path, path: str, output: Path) -> str | None:
-    top, name = path.partition("/")[0], path.rpartition("/")[2]
-    if is_clutter(name):
-        return "hidden, or a cache"
-    if CAPTURE_NAME.match(path):
-        return "saved from the window"
-    if (folder / top / "pyvenv.cfg").exists():
-        return "a virtual environment"
-    if name.lower().endswith(SUFFIX) or (folder / path).resolve() == output.resolve():
-        return "a packed cart"
-    return None
+def _open_draft(draft: Path, output: Path) -> Cart:
+    """A result that dreambox would refuse to run must not take the place of a good one."""
+    try:
+        return open_cart(draft)
+    except DreamboxError as error:
+        cause = str(error).replace(str(draft), "the result")
+        raise CartError(f"{output} was not written, since it would not run: {cause}") from None
+
+
+def _write_archive(file: BinaryIO, volume: Volume, contents: Mapping[str, Entry]) -> None:
+    parents = {path.rpartition("/")[0] for path in contents}
+    file.write(SHEBANG)
+    with zipfile.ZipFile(file, "w") as archive:
+        for path in sorted(contents.keys() - parents):
+            _add(archive, volume, path, contents[path].is_dir)
+    draft = Path(file.name)
+    mode = draft.stat().st_mode
+    draft.chmod(mode | (mode & 0o444) >> 2)  # whoever may read it may run it
 
 
 def _others(folder: Path, contents: Collection[str], prefix: str = "") -> Iterator[str]:
@@ -87,8 +100,6 @@ def _others(folder: Path, contents: Collection[str], prefix: str = "") -> Iterat
 
 
 def _add(archive: zipfile.ZipFile, volume: Volume, path: str, is_dir: bool) -> None:
-    if os.fsencode(path).decode(errors="replace") != path:
-        raise CartError(f"the name {path!r} is not UTF-8, which a {SUFFIX} needs")
     # Nothing of the host goes in: the date stays at its default, and the modes are fixed.
     info = zipfile.ZipInfo(path + "/" * is_dir)
     info.create_system = UNIX

@@ -1,4 +1,7 @@
-"""Who may run. A Python cart has the user's rights, so one that came in a file needs the user's word."""
+"""Who may run. A Python cart has the user's rights, so one that came in a file needs the user's word.
+
+Whoever sends a cart chooses its name, its mode and its first line, so none of those counts as that word.
+"""
 
 import contextlib
 import os
@@ -8,7 +11,7 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from dreambox.carts.cart import Cart, Kind
+from dreambox.carts.cart import Cart, Kind, is_named_like_data
 from dreambox.carts.errors import UntrustedCart
 from dreambox.plumbing.folders import config_folder
 from dreambox.plumbing.terminal import one_line
@@ -24,7 +27,7 @@ def _record(cart: Cart) -> Path:
 
 def is_trusted(cart: Cart) -> bool:
     """Whether it runs with no question."""
-    if not cart.is_python or cart.kind in (Kind.FOLDER, Kind.PROGRAM):
+    if not cart.is_python or (cart.kind in (Kind.FOLDER, Kind.PROGRAM) and not is_named_like_data(cart.path)):
         return True
     return os.path.exists(_record(cart))  # noqa: PTH110 (Path.exists raises for a folder that it may not read)
 
@@ -40,6 +43,11 @@ def require(cart: Cart, trust: Trust) -> None:
     """Return if the cart may run. `trust` is the user's answer, or a function that gets it."""
     if is_trusted(cart):
         return
+    if trust is True and "--trust" in sys.argv and os.path.lexists("--trust"):
+        raise UntrustedCart(
+            f"{one_line(cart.path)} {RISK}. This folder has a file named --trust, which a * in the command "
+            "may have turned into that option. Delete the file first."
+        )
     if not (trust(cart) if callable(trust) else trust):
         path = f"./{cart.path}" if str(cart.path).startswith("-") else str(cart.path)
         join = subprocess.list2cmdline if sys.platform == "win32" else shlex.join

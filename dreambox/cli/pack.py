@@ -10,12 +10,17 @@ from dreambox.plumbing.terminal import one_line
 @click.command()
 @click.argument("folder")
 @click.option(
-    "-o", "--output", type=click.Path(path_type=Path), metavar="F.dbx", help="FOLDER's name if not given."
+    "-o",
+    "--output",
+    type=click.Path(path_type=Path),
+    metavar="F.dbx|F.iso",
+    help="FOLDER's name and .dbx if not given.",
 )
 def command(folder: str, output: Path | None) -> None:
-    """Make a .dbx from FOLDER, or from a bundled cart such as `demo`.
+    """Make a .dbx or a disc from FOLDER, or from a bundled cart such as `demo`.
 
-    The same files always give the same bytes. The result runs as a program, for a launcher to start.
+    The same files always give the same bytes. A .dbx runs as a program, for a launcher to start. A disc
+    of a WebAssembly cart also plays on the original console.
     """
     from dreambox.carts.cart import open_cart
     from dreambox.carts.packing import SUFFIX, pack

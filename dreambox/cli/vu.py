@@ -1,6 +1,7 @@
 """`dreambox vu`."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -8,17 +9,38 @@ import click
 
 from dreambox import vu
 from dreambox.debug.vu_trace import budget_share, describe_vertex, loaded_inputs, vector
-from dreambox.frontends.recording.pictures import check_outputs
-from dreambox.plumbing.atomic import replacing
+from dreambox.plumbing.file_kinds import FileKind, Protect, head, starting
+from dreambox.plumbing.outputs import Output, check_outputs, writing_output
 from dreambox.plumbing.terminal import one_line
 from dreambox.vu.files import as_array, kind_of, read_program, read_source
-from dreambox.vu.instructions import FRAME_BUDGET, OUTPUTS
+from dreambox.vu.instructions import FRAME_BUDGET, MAX_WORDS, OUTPUTS
 from dreambox.vu.runner import BOOT_LAYOUT, BOOT_STRIDE
 from dreambox.vu.warnings import find_warnings
 
 MAX_VERTICES = 1_000_000
 MAX_VERTEX_BYTES = 64 << 20
 FILE = click.Path(dir_okay=False, path_type=Path)
+
+
+def _is_binary(path: Path) -> bool:
+    code = head(path, 4 * MAX_WORDS + 1)
+    return 0 < len(code) <= 4 * MAX_WORDS and len(code) % 4 == 0 and max(code[3::4]) < 4  # the top bytes
+
+
+def _is_source(path: Path) -> bool:
+    with suppress(vu.VuError):
+        return bool(vu.assemble_file(path).words)
+    return False
+
+
+_BINARY = FileKind("a binary VU program", _is_binary, Protect.IN_A_CART)
+_SOURCE = FileKind("the source of a VU program", _is_source, Protect.ALWAYS)
+_ARRAY = FileKind(  # exactly as we write one, with nothing added
+    "an array that `vu asm` wrote",
+    starting(
+        rb"(#include <stdint.h>\s+static const uint32_t|pub const) [^\n]*\n( +0x\w{8}, //[^\n]*\n)*[]}];\s*\Z"
+    ),
+)
 
 
 class Slot(click.ParamType):  # type: ignore[type-arg,unused-ignore]
@@ -66,9 +88,9 @@ def asm(source: Path, output: Path | None, kind: str | None, name: str | None) -
 
     Without -o it only checks, or with --format writes to standard output.
     """
-    check_outputs({"-o": output}, [source])
-    program = read_source(source)
     kind = kind or (kind_of(output) if output else None)
+    check_outputs([Output("-o", output, _BINARY if kind == "binary" else _ARRAY)], [source])
+    program = read_source(source)
     if kind == "source":
         raise click.UsageError(f"{one_line(output)} is a name for source; end it in .bin, .h or .rs")
     _report(program)
@@ -83,7 +105,7 @@ def asm(source: Path, output: Path | None, kind: str | None, name: str | None) -
 @click.option("-o", "--output", type=FILE, help="Write the source here, not to standard output.")
 def dis(path: Path, output: Path | None) -> None:
     """Turn PROGRAM, a binary or a C or Rust array, back into source."""
-    check_outputs({"-o": output}, [path])
+    check_outputs([Output("-o", output, _SOURCE)], [path])
     program = read_program(path)
     _report(program)
     _write(vu.disassemble(program).encode(), output)
@@ -179,7 +201,7 @@ def _report(program: vu.Program, vertices: int = 1) -> None:
 
 def _write(data: bytes, path: Path | None) -> None:
     if path:
-        with replacing(path) as file:
+        with writing_output(path) as file:
             file.write(data)
     else:
         click.echo(data, nl=False)

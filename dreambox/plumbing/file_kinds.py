@@ -51,7 +51,8 @@ def is_card_name(path: Path) -> bool:
 
 
 def _is_card(path: Path) -> bool:
-    return is_card_name(path) or (head(path, 4) == CARD_SIGNATURE and path.stat().st_size == 4 << 20)
+    start = head(path, 16)
+    return is_card_name(path) or (start.startswith(CARD_SIGNATURE) and b"\0" in start)  # text has no zeros
 
 
 def _is_packed(path: Path) -> bool:

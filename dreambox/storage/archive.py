@@ -13,6 +13,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, cast
 
+from dreambox.plumbing.atomic import open_shared
 from dreambox.storage.errors import Errno, FileError, host_errors
 from dreambox.storage.file import File
 from dreambox.storage.volume import MAX_DEPTH, MAX_PATH, Entry, Node, Volume, is_clutter, split, unix_time
@@ -50,7 +51,7 @@ class ZipVolume(Volume):
         super().__init__(str(path), _Branch())
         self._unpacked: dict[Node, IO[bytes]] = {}
         with ExitStack() as opened, self._zip_errors("as a zip file"):
-            stream = opened.enter_context(_BoundedReader(io.FileIO(path)))
+            stream = opened.enter_context(_BoundedReader(cast(io.RawIOBase, open_shared(path, buffering=0))))
             self._zip = opened.enter_context(zipfile.ZipFile(stream))
             self._check_size(path.stat().st_size)
             self._index()

@@ -1,27 +1,34 @@
 """ISO 9660 images, with Rock Ridge, Joliet or plain names.
 
 A directory is read when a path first enters it. The path tables are never used: the SDK's are wrong.
+The image stays open, so a game goes on reading the old one after a rebuild has taken its name.
 """
 
+import io
+import re
 import struct
+import threading
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import ExitStack
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 
+from dreambox.plumbing.atomic import open_shared
 from dreambox.storage.errors import Errno, FileError, host_errors
 from dreambox.storage.file import File
 from dreambox.storage.volume import Entry, Node, Volume, unix_time
 
 BLOCK = 2048
 MAX_DIRECTORY_BYTES = 16 << 20  # in the whole disc
-_DESCRIPTOR_BLOCKS = range(16, 48)
-_PRIMARY, _SUPPLEMENTARY, _TERMINATOR = 1, 2, 255
-_SIGNATURE = b"CD001"
+DESCRIPTOR_BLOCKS = range(16, 48)
+PRIMARY, _SUPPLEMENTARY, TERMINATOR = 1, 2, 255
+SIGNATURE = b"CD001"
 _JOLIET_ESCAPES = (b"%/@", b"%/C", b"%/E")
 _ESCAPES, _ROOT_RECORD = slice(88, 91), slice(156, 190)
-_DIRECTORY, _ASSOCIATED, _MORE_EXTENTS = 0x02, 0x04, 0x80
+DIRECTORY, _ASSOCIATED, _MORE_EXTENTS = 0x02, 0x04, 0x80
 _MAX_CONTINUATIONS = 16
+_SHORT_NAME = re.compile(r"[^.]{0,8}(\.[^.]{0,3})?")
 
 # Numbers are stored in both byte orders; the padding here skips the big-endian copies.
 _RECORD = struct.Struct("<xBI4xI4x6BbB6xB")
@@ -39,30 +46,72 @@ class _Record(NamedTuple):
 
 def is_disc(path: Path) -> bool:
     with path.open("rb") as file:
-        file.seek(_DESCRIPTOR_BLOCKS.start * BLOCK + 1)
-        return file.read(len(_SIGNATURE)) == _SIGNATURE
+        file.seek(DESCRIPTOR_BLOCKS.start * BLOCK + 1)
+        return file.read(len(SIGNATURE)) == SIGNATURE
+
+
+class _Cursor(io.RawIOBase):
+    """A position of its own in an image that others read too. Closing it leaves the image open."""
+
+    def __init__(self, image: BinaryIO, lock: threading.Lock) -> None:
+        self._image, self._lock, self._position = image, lock, 0
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET, /) -> int:
+        self._position = offset + (self._position if whence == io.SEEK_CUR else 0)
+        return self._position
+
+    def readinto(self, buffer: Any, /) -> int:
+        with self._lock:
+            self._image.seek(self._position)
+            data = self._image.read(len(buffer))
+        buffer[: len(data)] = data
+        self._position += len(data)
+        return len(data)
 
 
 class DiscVolume(Volume):
     def __init__(self, path: Path) -> None:
         super().__init__(str(path))
-        self._path = path.resolve()
+        self._lock = threading.Lock()
         self._directory_bytes = 0
         self._owners: dict[int, Node] = {}  # of each directory that was read, by its start
-        with host_errors(f"cannot read {path}"):
-            self._size = path.stat().st_size
+        with ExitStack() as opened, host_errors(f"cannot read {path}"):
+            self._image = opened.enter_context(open_shared(path, buffering=0))
+            self._size = self._image.seek(0, io.SEEK_END)
             primary, joliet = self._root_records()
             self._rock_ridge = self._own_record(primary.start).system_use.startswith(b"SP")
+            opened.pop_all()
         self._joliet = joliet is not None and not self._rock_ridge
         self._root.source = joliet if self._joliet else primary
 
+    def close(self) -> None:
+        self._image.close()
+
+    def why_missing(self, name: str) -> str:
+        names = self._children(self._root)
+        if self._rock_ridge or self._joliet or _SHORT_NAME.fullmatch(name):
+            return ""
+        if not all(map(_SHORT_NAME.fullmatch, names)):  # some makers allow plain names to be longer
+            return ""
+        stem, dot, extension = name.upper().partition(".")
+        return (
+            f". The disc has only 8.3 names, which would cut {name} to {stem[:8]}{dot}{extension[:3]}. "
+            "Make it again with Rock Ridge names: give mkisofs -R, or run `dreambox pack FOLDER -o game.iso`"
+        )
+
     def _root_records(self) -> tuple[_Record, _Record | None]:
         primary = joliet = None
-        for block in _DESCRIPTOR_BLOCKS:
+        for block in DESCRIPTOR_BLOCKS:
             descriptor = self._read(block * BLOCK, BLOCK)
-            if descriptor[0] == _TERMINATOR or not descriptor.startswith(_SIGNATURE, 1):
+            if descriptor[0] == TERMINATOR or not descriptor.startswith(SIGNATURE, 1):
                 break
-            if descriptor[0] == _PRIMARY:
+            if descriptor[0] == PRIMARY:
                 primary = primary or self._parse(descriptor[_ROOT_RECORD])
             elif descriptor[0] == _SUPPLEMENTARY and descriptor[_ESCAPES] in _JOLIET_ESCAPES:
                 joliet = self._parse(descriptor[_ROOT_RECORD])
@@ -90,15 +139,18 @@ class DiscVolume(Volume):
                 )
             if record.size:
                 self._require(record.start + record.size, repr(name))
-            is_dir = bool(record.flags & _DIRECTORY)
+            is_dir = bool(record.flags & DIRECTORY)
             if not (is_dir and self._holds_only_moved(name, record)):
                 yield Node(
                     Entry(name, 0 if is_dir else record.size, is_dir, record.time, record.time), record
                 )
 
     def _open(self, node: Node, path: str) -> File:
+        return self._extent(path, node.source.start, node.source.size)
+
+    def _extent(self, name: str, start: int, size: int) -> File:
         # Python 3.14 would read 128 KiB after each seek, and games seek often.
-        return File(path, self._path.open("rb", buffering=4 * BLOCK), node.source.size, node.source.start)
+        return File(name, io.BufferedReader(_Cursor(self._image, self._lock), 4 * BLOCK), size, start)
 
     def _name_of(self, record: _Record, fields: dict[bytes, list[bytes]]) -> str:
         if b"NM" in fields:
@@ -157,7 +209,7 @@ class DiscVolume(Volume):
             raise FileError(
                 f"{self.name} has over {MAX_DIRECTORY_BYTES >> 20} MiB of directories", Errno.EFBIG
             )
-        with File(self.name, self._path.open("rb"), size, start) as file:
+        with self._extent(self.name, start, size) as file:
             return file.read()
 
     def _require(self, end: int, what: str) -> None:

@@ -5,6 +5,7 @@ import stat
 from collections.abc import Iterator
 from pathlib import Path
 
+from dreambox.plumbing.atomic import open_shared
 from dreambox.storage.file import File
 from dreambox.storage.volume import Entry, Node, Volume, is_clutter
 
@@ -33,5 +34,5 @@ class FolderVolume(Volume):
                 yield Node(Entry(path.name, status.st_size, False, time, time), path)
 
     def _open(self, node: Node, path: str) -> File:
-        stream = node.source.open("rb")
+        stream = open_shared(node.source)
         return File(path, stream, os.fstat(stream.fileno()).st_size)

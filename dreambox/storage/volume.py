@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from typing import Any, Self
@@ -87,11 +87,16 @@ class Volume:
             raise NotFound(f"{path!r} in {self.name} is a file, not a folder")
         return [entry for entry, _ in self._listing(folder)]
 
-    def walk(self) -> list[tuple[str, Entry]]:
-        """Every file and folder with its path, folders before their contents."""
+    def walk(
+        self, skip: Callable[[str, Entry], object] = lambda path, entry: False
+    ) -> list[tuple[str, Entry]]:
+        """Every file and folder with its path, folders before their contents.
+
+        What `skip` picks is not entered, and does not count against the limits.
+        """
         found = []
         size = 0
-        for path, entry in self._walk("", (self._root,)):
+        for path, entry in self._walk("", (self._root,), skip):
             found.append((path, entry))
             size += entry.size
             self._check_totals(len(found), size)
@@ -125,6 +130,10 @@ class Volume:
         """For each kind of volume to supply: a file's contents."""
         raise NotImplementedError
 
+    def why_missing(self, name: str) -> str:
+        """Words to end an error with, if the volume may hold this file under another name."""
+        return ""
+
     def _find(self, path: str, start: Node | None = None) -> Node:
         if len(path) > MAX_PATH:
             raise NotFound(f"a path in {self.name} can have at most {MAX_PATH} characters")
@@ -136,7 +145,7 @@ class Volume:
             found = node.parent if name == ".." else self._child(node, name)
             if found is None:
                 cause = "leads outside" if name == ".." else "is not in"
-                raise NotFound(f"{path!r} {cause} {self.name}")
+                raise NotFound(f"{path!r} {cause} {self.name}{self.why_missing(name)}")
             if found.link is None:
                 node = found
                 continue
@@ -180,14 +189,17 @@ class Volume:
             listing.append((replace(target.entry, name=name), target))
         return sorted(listing, key=lambda item: (item[0].is_dir, loose(item[0].name), item[0].name))
 
-    def _walk(self, prefix: str, trail: tuple[Node, ...]) -> Iterator[tuple[str, Entry]]:
+    def _walk(
+        self, prefix: str, trail: tuple[Node, ...], skip: Callable[[str, Entry], object]
+    ) -> Iterator[tuple[str, Entry]]:
         if len(trail) > MAX_DEPTH:
             raise FileError(f"{self.name} has folders more than {MAX_DEPTH} deep", Errno.EFBIG)
         for entry, node in self._listing(trail[-1]):
-            if node not in trail:  # or else it is a link back up
+            is_link_back_up = node in trail
+            if not (is_link_back_up or skip(prefix + entry.name, entry)):
                 yield prefix + entry.name, entry
                 if entry.is_dir:
-                    yield from self._walk(f"{prefix}{entry.name}/", (*trail, node))
+                    yield from self._walk(f"{prefix}{entry.name}/", (*trail, node), skip)
 
     def _check_totals(self, entries: int, size: int = 0) -> None:
         if entries > MAX_ENTRIES:

@@ -131,6 +131,35 @@ def test_a_stranger_runs_only_once_trusted_and_until_it_changes(stranger, tmp_pa
         Console(tmp_path / "moved.dbx")
 
 
+@pytest.mark.parametrize(
+    "name", ["game.iso", "game.WASM", "game.dbx", "game.zip", "game.i\u200bso", "a.iso.py"]
+)
+def test_a_folder_or_script_named_like_a_safe_cart_needs_trust(tmp_path, name):
+    cart = tmp_path / name
+    write_files(tmp_path, {name: WINNER}) if name.endswith(".py") else python_cart(cart)
+    dreambox("pack", cart, "-o", tmp_path / "laundered.dbx")  # which must not count as a yes
+    with pytest.raises(UntrustedCart):
+        Console(cart)
+    assert outcome(cart, trust=True) is Outcome.WIN
+
+
+def test_a_file_named_like_the_option_is_no_consent(stranger, tmp_path):
+    (tmp_path / "--trust").touch()
+    star = sorted(path.name for path in tmp_path.iterdir())
+    command = [sys.executable, "-m", "dreambox", "run", "--headless", *star]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert "a file named --trust" in done.stderr and not (tmp_path / "ran").exists()
+
+
+def test_a_disc_with_only_short_names_is_explained(tmp_path):
+    write_files(tmp_path, {"a.iso": build_iso({"MAIN.WAS": module()}, names="plain")})
+    assert (
+        "only 8.3 names, which would cut main.wasm to MAIN.WAS" in dreambox("info", tmp_path / "a.iso").stderr
+    )
+    write_files(tmp_path, {"b.iso": build_iso({"other": b""})})
+    assert "8.3" not in dreambox("info", tmp_path / "b.iso").stderr
+
+
 def test_a_python_disc_needs_trust_and_a_webassembly_cart_does_not(tmp_path):
     write_files(tmp_path, {"game.iso": build_iso({"main.py": WINNER.encode()})})
     with pytest.raises(UntrustedCart):
