@@ -1,7 +1,9 @@
 """`dreambox host`: an Indie Quilt launcher that probes and plays each game in turn."""
 
 import os
+import re
 import shlex
+import shutil
 import sys
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
@@ -10,10 +12,13 @@ from typing import TYPE_CHECKING
 
 from dreambox import jit
 from dreambox.carts.bundled import bundled_carts
-from dreambox.carts.packing import is_packed
+from dreambox.carts.cart import is_named_like_data, open_cart
 from dreambox.devices.game import Outcome
+from dreambox.errors import DreamboxError
 from dreambox.frontends.loop.main_loop import FAILED, MainLoop
-from dreambox.frontends.recording.pictures import Picture, check_outputs, save_png
+from dreambox.frontends.recording.pictures import Picture, save_png
+from dreambox.plumbing.file_kinds import PNG, head
+from dreambox.plumbing.outputs import Output, check_outputs
 from dreambox.plumbing.terminal import one_line
 from dreambox.quilt import packets
 from dreambox.quilt.arguments import PROBE, Launch
@@ -22,8 +27,6 @@ from dreambox.settings import Settings, settings_path
 
 if TYPE_CHECKING:
     from dreambox.frontends.display.viewer import Viewer
-
-_DATA_SUFFIXES = (".dbx", ".zip", ".wasm", ".iso")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,7 +42,7 @@ class HostOptions:
 
 def host(options: HostOptions) -> int:
     """Play the games, report each on a line, and return the exit status."""
-    check_outputs({"--screenshot": options.screenshot}, [Path(game) for game in options.games])
+    check_outputs([Output("--screenshot", options.screenshot, PNG)], map(Path, options.games))
     jit.prepare(*packets.ENTRIES)
     status = 0
     with ExitStack() as stack:
@@ -61,36 +64,42 @@ def host(options: HostOptions) -> int:
 
 
 def command_for(game: str, trust: bool) -> list[str]:
-    """GAME is a program, a cart, or a command line."""
-    path, exists = Path(game), os.path.exists(game)  # noqa: PTH110 (Path.exists raises for a long command line)
-    suffix = path.suffix.lower()
-    executable = exists and path.is_file() and os.access(path, os.X_OK) and sys.platform != "win32"
-    is_cart = (
-        path.is_dir() or suffix in _DATA_SUFFIXES or (suffix == ".py" and not executable)
-        if exists
-        else game in bundled_carts()
-    )
-    if is_cart:
-        # To execute a packed cart is to trust it, as its #! line says.
-        trusted = ["--trust"] if trust or (executable and is_packed(path)) else []
-        return [
-            sys.executable,
-            "-P",
-            "-m",
-            "dreambox",
-            "run",
-            os.fspath(path.absolute() if exists else game),
-            *trusted,
-        ]
-    if exists:
-        return [os.fspath(path.absolute())]
+    """GAME is a program, a cart, or a command line.
+
+    A cart is never executed, whatever its mode: its first line is its sender's, and could skip the question.
+    """
+    run = [sys.executable, "-P", "-m", "dreambox", "run", *(["--trust"] if trust else [])]
+    if os.path.exists(game):  # noqa: PTH110 (Path.exists raises for a long command line)
+        path = Path(game).absolute()
+        return [*run, os.fspath(path)] if _is_cart(path) else [os.fspath(path)]
+    if game in bundled_carts():
+        return [*run, game]
     try:
         words = shlex.split(game.replace("\\", "\\\\") if sys.platform == "win32" else game)
     except ValueError as error:
         raise GameFailed(f"it is neither a file nor a command line: {str(error).lower()}") from None
     if not words:
         raise GameFailed("it is an empty command")
+    program = shutil.which(words[0])
+    if program and _is_cart(Path(program)):
+        return [*run, os.fspath(Path(program).absolute()), *words[1:]]
     return words
+
+
+def _is_cart(path: Path) -> bool:
+    if path.is_dir() or is_named_like_data(path):
+        return True
+    if not (path.is_file() and os.access(path, os.R_OK)):
+        return False
+    if re.match(rb"#!.*\bdreambox\s+run\b", head(path)):
+        return True
+    if path.suffix.lower() == ".py":
+        return sys.platform == "win32" or not os.access(path, os.X_OK)
+    try:
+        with open_cart(path):
+            return True
+    except DreamboxError:
+        return False
 
 
 class _Launcher:

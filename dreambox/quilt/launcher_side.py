@@ -33,6 +33,7 @@ _LINE_ENDINGS = (b"\n", b"\r\n", b"\r")
 _UNREAD_INPUT = 1024  # packets kept for a game that is not reading them
 _GRACE_SECONDS = 2
 _PROBE_PATIENCE = 3  # times the timeout: a probe loads everything, and ours may compile
+_LONGEST_LOOK_SECONDS = 0.25  # a longer wait between two looks at a game means that we were suspended
 _LAST_WORD_SECONDS = 0.25  # a game whose last frame is the last one wanted still gets to win or lose
 
 
@@ -65,11 +66,14 @@ class HostedGame:
         self.frames = 0
         self._show, self._timeout, self._frame_limit = show, timeout, frames
         self._is_probe = launch.is_probe
-        self._heard = time.monotonic()
+        self._looked_at = time.monotonic()
+        self._watched = 0.0  # seconds, without those for which we were suspended; the times below are of it
+        self._heard = 0.0
         self._exited_at: float | None = None
         self._ending: bytes | None = None
         self._fault: str | None = None
         self._cut_short = False
+        self._is_listening = True
         self._mouse = InputPacket()
         self._input: queue.Queue[InputPacket | None] = queue.Queue()
         self._greeted = threading.Event()
@@ -102,7 +106,7 @@ class HostedGame:
 
     def outcome(self) -> Outcome | None:
         """None while the game runs. Raises GameFailed."""
-        status, now = self._process.poll(), time.monotonic()
+        status, now = self._process.poll(), self._look()
         if status is not None:
             self._exited_at = self._exited_at or now
         # A child of the game may hold the pipe open after the game has gone.
@@ -113,18 +117,23 @@ class HostedGame:
             return Outcome.QUIT if now - self._heard > _LAST_WORD_SECONDS else None
         if status is not None and drained:
             return self._judge(status)
-        awaited = "greeting" if not self._ending else "exit" if self._is_probe else "frame"
-        patience = self._timeout * (_PROBE_PATIENCE if awaited == "exit" else 1)
+        awaited = "exit" if self._is_probe else "frame" if self._ending else "greeting"
+        patience = self._timeout * (_PROBE_PATIENCE if self._is_probe else 1)
         if status is None and now - self._heard > patience:
             raise GameFailed(f"it hangs: no {awaited} came in {patience:g} s")
         return None
+
+    def _look(self) -> float:
+        previous, self._looked_at = self._looked_at, time.monotonic()
+        self._watched += min(self._looked_at - previous, _LONGEST_LOOK_SECONDS)
+        return self._watched
 
     def _judge(self, status: int) -> Outcome:
         if status < 0:
             raise GameFailed(f"it died of signal {-status} ({signal.strsignal(-status)})")
         if status not in (outcome.value for outcome in Outcome):
             raise GameFailed(f"it crashed with exit status {status}")
-        if self._ending is None:
+        if self._ending is None and not (self._is_probe and status == Outcome.WIN.value):
             raise GameFailed(f"it exited with status {status}, and never wrote {GREETING.decode()}")
         if self._cut_short:
             raise GameFailed(f"it exited with status {status} in the middle of frame {self.frames + 1}")
@@ -134,7 +143,7 @@ class HostedGame:
 
     def _receive(self) -> None:
         with cast(RawIOBase, self._process.stdout) as pipe:
-            chunks = read_chunks(pipe)
+            chunks = itertools.takewhile(lambda _: self._is_listening, read_chunks(pipe))
             try:
                 first = self._read_greeting(chunks)
                 if self._ending:
@@ -172,7 +181,7 @@ class HostedGame:
                 raise PacketError(f"its line is longer than any frame, over {MAX_FRAME_LINE:,} characters")
             self._show(decode_frame(line))
             if not self._is_probe:
-                self._heard = time.monotonic()
+                self._heard = self._watched
             self.frames += 1
 
     def _send_input(self) -> None:
@@ -182,8 +191,11 @@ class HostedGame:
                 write_all(pipe, encode_input(packet)[:-1] + (self._ending or b"\n"))
 
     def _signal(self, force: bool) -> None:
-        if sys.platform == "win32":
-            self._process.terminate()
-        else:
+        if sys.platform != "win32":
             with contextlib.suppress(ProcessLookupError, PermissionError):
                 os.killpg(self._process.pid, signal.SIGKILL if force else signal.SIGTERM)
+        elif force:
+            self._process.terminate()
+        else:
+            # Windows has no signal that asks, but a game quits when its output is closed.
+            self._is_listening = False

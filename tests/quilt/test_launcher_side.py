@@ -3,10 +3,12 @@
 import shlex
 import shutil
 import sys
+import time
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from frontends.commands import COUNTER, invoke, write_cart
+from frontends.commands import COUNTER, invoke, posix_only, write_cart
 from PIL import Image
 from quilt import by_the_book as book
 
@@ -14,8 +16,11 @@ from dreambox.devices.game import Outcome
 from dreambox.frontends.loop.main_loop import MainLoop
 from dreambox.input import MouseState
 from dreambox.input.controls import KeyEvent
+from dreambox.plumbing.file_kinds import SHEBANG
+from dreambox.quilt import launcher_side
 from dreambox.quilt.arguments import Launch
 from dreambox.quilt.launcher_side import HostedGame
+from dreambox.storage import Files, default_card_folder
 
 RED = book.frame(1, 1, 14, b"\xf8\0")
 
@@ -58,7 +63,7 @@ sys.exit(77 if sys.stdin.buffer.read(len(wanted)) == wanted else 13)"""
             {"play": "", "greeting": b"hello \x1b[2J"},
             r"in the probe, it wrote 'hello \x1b[2J', not IQFRAMEBUFFER1",
         ),
-        ({"play": "", "greeting": b""}, "never wrote IQFRAMEBUFFER1"),
+        ({"play": "", "greeting": b""}, "exited with status 0, and never wrote IQFRAMEBUFFER1"),
         ({"play": "", "probe": "sys.exit(0)"}, "in the probe, it exited with status 0, not 77"),
         (
             {"play": "os.write(1, RED + b'\\nloading...\\n')"},
@@ -105,3 +110,49 @@ def test_a_zip_is_a_cart_and_its_run_bit_earns_no_trust(tmp_path, monkeypatch):
     words = "host", cart, "--headless", "--timeout", 60
     assert invoke(*words).exit_code == 1
     assert invoke(*words, "--trust").stdout == f"{cart}: win\n"
+
+
+@posix_only
+@pytest.mark.parametrize(
+    ("name", "first_line", "arguments"),
+    [
+        ("game.dbx", SHEBANG, ""),
+        ("game", SHEBANG, ""),
+        ("game.exe", SHEBANG, ""),
+        ("game", b"#!/bin/sh\ntouch ran; exit 77\n", ""),
+        ("game.iso ", b"#!/bin/sh\ntouch ran; exit 77\n", ""),
+        ("game.dbx", SHEBANG, " --threads 1"),
+    ],
+)
+def test_no_name_mode_or_first_line_is_consent(tmp_path, monkeypatch, capfd, name, first_line, arguments):
+    monkeypatch.chdir(tmp_path)
+    folder = write_cart(tmp_path / "source" / "main.py", "open('ran', 'w').close()\nyield").parent
+    (folder / "cart.toml").write_text("format = 1")
+    shutil.make_archive("made", "zip", folder)
+    (tmp_path / name).write_bytes(first_line + (tmp_path / "made.zip").read_bytes())
+    (tmp_path / name).chmod(0o755)
+    assert invoke("host", f"./{name}{arguments}", "--headless", "--timeout", 60).exit_code == 1
+    assert "If you trust its maker" in capfd.readouterr().err and not (tmp_path / "ran").exists()
+
+
+def test_a_probe_may_win_before_it_greets(tmp_path):
+    play = f"os.write(1, {book.GREETING})\nsys.exit(13)"
+    assert invoke("host", "--headless", game(tmp_path, play, greeting=b"")).stdout.endswith(": loss\n")
+
+
+def test_time_spent_suspended_is_not_held_against_a_game(tmp_path, monkeypatch):
+    command = shlex.split(game(tmp_path, "sys.stdin.read(1)\nsys.exit(77)"))
+    with HostedGame(command, Launch(3, 320, 200, True), print, timeout=60) as hosted:
+        monkeypatch.setattr(launcher_side, "time", SimpleNamespace(monotonic=lambda: time.monotonic() + 3600))
+        assert hosted.outcome() is None
+        hosted.handle(KeyEvent("a", True, 97))
+        MainLoop().run_until(hosted.outcome)
+        assert hosted.outcome() is Outcome.WIN
+
+
+def test_a_game_that_is_ended_flushes_its_open_save(tmp_path, monkeypatch):
+    monkeypatch.setenv("SDL_AUDIODRIVER", "dummy")
+    monkeypatch.setattr(launcher_side, "_GRACE_SECONDS", 60)
+    body = "save = machine.files.create('/ma/a', 512)\nsave.write(b'kept')\nwhile True: yield"
+    invoke("host", write_cart(tmp_path / "cart.py", body), "--headless", "--timeout", 60, "--frames", 2)
+    assert Files(None, default_card_folder()).read_text("/ma/a") == "kept"
