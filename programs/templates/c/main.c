@@ -5,15 +5,16 @@
 typedef struct { float position[3], normal[3], u, v; } Vertex;
 typedef struct { float x, z; bool taken; } Crate;
 
-enum { CRATES = 5 };
+enum { CRATES = 5, PAUSE_FRAMES = 120 };
 static const float SPEED = 0.12f; /* a frame */
 /* For row vectors. It looks down at the origin from (0, 9, 12), and depth runs from 0 to 1 at infinity. */
 static const DbMatrix CAMERA = {{{1.3f, 0, 0, 0}, {0, 1.386f, -0.6f, -0.6f}, {0, -1.04f, -0.8f, -0.8f}, {0, 0, 14, 15}}};
 
 static Vertex cube[36];
 static Crate crates[CRATES] = {{0, 0}, {-6, 0}, {-6, -6}, {6, -6}, {6, 0}};
-static float player_x = 0, player_z = 5;
-static int wood, frames_left;
+static float player_x, player_z;
+static DbColor sky;
+static int wood, frames_left, pause_left;
 
 static uint32_t read_file(const char *path, void *target, uint32_t room) {
     int file = fs_open(path, DB_READ);
@@ -67,7 +68,35 @@ static void draw_box(DbVec4 place, DbVec4 size, DbVec4 color, int texture) {
     vdp_submitVU(DB_TRIANGLES, cube, sizeof cube);
 }
 
+/* The original console lacks the game_* calls, and refuses a program that names one. */
+static void start_round(void) {
+#ifdef LAUNCHER
+    const int difficulty = game_get_difficulty();
+#else
+    const int difficulty = 3;
+#endif
+    frames_left = 60 * (22 - difficulty);
+    sky = (DbColor){120, 190, 255, 255};
+    player_x = 0;
+    player_z = 5;
+    for (Crate *crate = crates; crate < crates + CRATES; crate++) crate->taken = false;
+}
+
+static void end_round(bool won) {
+    db_log(won ? "You win!" : "Time is up.");
+#ifdef LAUNCHER
+    won ? game_win() : game_lose();
+#endif
+    sky = won ? (DbColor){255, 220, 90, 255} : (DbColor){90, 20, 30, 255};
+    pause_left = PAUSE_FRAMES;
+}
+
 static void update(void) {
+    if (pause_left) {
+        if (--pause_left == 0) start_round();
+        return;
+    }
+
     DbPad pad;
     gamepad_readState(0, &pad);
     player_x += SPEED * (!!(pad.buttons & DB_BUTTON_RIGHT) - !!(pad.buttons & DB_BUTTON_LEFT));
@@ -79,14 +108,15 @@ static void update(void) {
         crate->taken |= dx * dx + dz * dz < 2;
         taken += crate->taken;
     }
-    if (taken == CRATES) game_win();
-    if (--frames_left == 0) game_lose();
+    if (taken == CRATES || --frames_left == 0) end_round(taken == CRATES);
 }
 
 static void frame(void) {
     const DbVec4 size = {1.5f, 1.5f, 1.5f, 1}, time_bar = {frames_left / 64.0f, 0.6f, 0.6f, 1};
-    vdp_clearColor(&(DbColor){120, 190, 255, 255});
+    vdp_clearColor(&sky);
     vdp_clearDepth(1);
+    /* After a clear or a new VU program, the original crashes unless the culling and the texture are set again. */
+    vdp_setCulling(false);
     draw_box((DbVec4){0, -1.25f, -1, 0}, (DbVec4){18, 1, 16, 1}, (DbVec4){0.4f, 0.75f, 0.35f, 1}, DB_NO_TEXTURE);
     draw_box((DbVec4){0, 4, -9, 0}, time_bar, (DbVec4){1, 0.85f, 0.3f, 1}, DB_NO_TEXTURE);
     draw_box((DbVec4){player_x, 0, player_z, 0}, size, (DbVec4){1, 0.3f, 0.5f, 1}, DB_NO_TEXTURE);
@@ -104,7 +134,7 @@ int db_main(int argc, char **argv) {
     vdp_setVUCData(7, &(DbVec4){0.4f, 0.42f, 0.5f, 1});
     vdp_depthWrite(true);
     vdp_depthFunc(DB_LESS);
-    frames_left = 60 * (22 - game_get_difficulty());
+    start_round();
     vdp_setVsyncHandler(frame);
     return 0;
 }

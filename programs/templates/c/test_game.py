@@ -2,8 +2,6 @@
 
 import numpy as np
 
-from dreambox import Outcome
-
 
 def test_touring_the_crates_wins(boot):
     console = boot(".")
@@ -11,13 +9,13 @@ def test_touring_the_crates_wins(boot):
         console.press(button)
         console.step(frames)
         console.release(button)
-    assert console.outcome is Outcome.WIN
+    assert list(console.log_lines) == ["You win!"]
 
 
 def test_standing_still_loses(boot):
-    console = boot(".", difficulty=10)
-    console.step(15 * 60)
-    assert console.outcome is Outcome.LOSS
+    console = boot("game.iso")
+    console.step(20 * 60)
+    assert list(console.log_lines) == ["Time is up."]
 
 
 def test_a_face_that_turns_from_the_light_has_only_the_ambient(vu):
