@@ -1,4 +1,6 @@
 import os
+import signal
+import sys
 from pathlib import Path
 
 import pytest
@@ -7,6 +9,29 @@ for name in ("DISPLAY", "WAYLAND_DISPLAY"):
     os.environ.pop(name, None)
 # Compiled code is kept from one run of the tests to the next, but not among the user's.
 os.environ.setdefault("DREAMBOX_CACHE", str(Path(__file__).parents[1] / ".pytest_cache" / "compiled"))
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "posix_only(reason): skipped on Windows, for this reason")
+    hear_signals()
+
+
+def hear_signals():
+    """A background job starts with Ctrl-C ignored, nohup ignores a hang-up, and children inherit both."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    if sys.platform != "win32":
+        others = {signal.SIGHUP, signal.SIGQUIT, signal.SIGTERM, signal.SIGTSTP}
+        for number in others:
+            if signal.getsignal(number) == signal.SIG_IGN:
+                signal.signal(number, lambda *_: None)  # as harmless here, but not inherited
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, {signal.SIGINT, *others})
+
+
+def pytest_runtest_setup(item):
+    for mark in item.iter_markers("posix_only"):
+        (reason,) = mark.args
+        if sys.platform == "win32":
+            pytest.skip(reason)
 
 
 @pytest.fixture(autouse=True)
