@@ -7,38 +7,28 @@ import wasmtime
 
 from dreambox.carts.errors import CartError
 from dreambox.carts.wasm.engine import INVALID, MAX_COMPILER_BYTES, TOO_SLOW
-from dreambox.plumbing.atomic import replacing
+from dreambox.plumbing import code_cache
 from dreambox.plumbing.children import run_module
 from dreambox.plumbing.folders import cache_folder
 
 MAGIC = b"\0asm"
 COMPILE_SECONDS = 15
-CACHED_MODULES = 64
-CHECKSUM_SIZE = 32
 
 
 def compile_module(engine: wasmtime.Engine, code: bytes, name: str) -> wasmtime.Module:
     if not code.startswith(MAGIC):
         raise CartError(f"{name} is not a WebAssembly module")
     path = cache_folder() / "modules" / hashlib.sha256(code).hexdigest()
-    # wasmtime refuses code from another version, CPU or configuration, but would run damaged code.
-    with contextlib.suppress(OSError, wasmtime.WasmtimeError):
-        sealed = path.read_bytes()
-        checksum, compiled = sealed[:CHECKSUM_SIZE], sealed[CHECKSUM_SIZE:]
-        if hashlib.sha256(compiled).digest() == checksum:
-            return wasmtime.Module.deserialize(engine, compiled)
+    if cached := code_cache.read(path):
+        with contextlib.suppress(wasmtime.WasmtimeError):  # it is from another version, CPU or configuration
+            return wasmtime.Module.deserialize(engine, cached)
     try:
         compiled = _compile_in_child(code, name)
         module = wasmtime.Module.deserialize(engine, compiled)
     except wasmtime.WasmtimeError as error:
         reason = str(error).strip().splitlines()[-1].strip()
         raise CartError(f"{name} is not a valid WebAssembly module: {reason}") from None
-    with contextlib.suppress(OSError):  # a full or read-only disk only means compiling again next time
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with replacing(path) as file:
-            file.write(hashlib.sha256(compiled).digest() + compiled)
-        for old in sorted(path.parent.iterdir(), key=lambda each: each.stat().st_mtime)[:-CACHED_MODULES]:
-            old.unlink()
+    code_cache.write(path, compiled)
     return module
 
 

@@ -1,0 +1,25 @@
+import pytest
+
+from dreambox.plumbing import capacity
+
+
+def test_the_memory_is_of_a_likely_size():
+    assert 1 << 27 < capacity.memory_size() < 1 << 46
+
+
+@pytest.mark.posix_only("control groups are Linux's")
+@pytest.mark.parametrize(
+    ("ours", "files"),
+    [
+        ("0::/", {"memory.max": "5000\n"}),
+        ("0::/outer/inner", {"outer/memory.max": "5000\n", "outer/inner/memory.max": "max\n"}),
+        ("3:cpu:/\n2:memory:/box", {"memory/memory.limit_in_bytes": "5000\n"}),
+    ],
+)
+def test_a_container_has_less(tmp_path, monkeypatch, ours, files):
+    for name, text in (files | {"ours": ours}).items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text)
+    monkeypatch.setattr(capacity, "CONTROL_GROUPS", tmp_path)
+    monkeypatch.setattr(capacity, "OUR_CONTROL_GROUPS", tmp_path / "ours")
+    assert capacity.memory_size() == 5000
