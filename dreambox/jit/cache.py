@@ -1,29 +1,30 @@
 """Machine code for a module's entries: found in the user's cache, or compiled by a child process.
 
-numba's own cache costs half a second and 100 MB at every start, and misses edits to other files. A file
-here is a checksum, a line that lists the sources it came from with their hashes, and an object file.
+numba's own cache costs half a second and 100 MB at every start, and misses edits to other files. What is
+kept here is a line that lists the code's sources with their hashes, and then an object file. The child
+hashes the very bytes that it compiles, so a source that changes meanwhile is compiled again by the next run.
 """
 
-import contextlib
 import hashlib
 import json
-import os
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 import llvmlite
 import llvmlite.binding as llvm
 
 from dreambox.errors import DreamboxError
 from dreambox.jit import target
-from dreambox.plumbing.atomic import replacing
+from dreambox.plumbing import code_cache
+from dreambox.plumbing.capacity import core_count, memory_size
 from dreambox.plumbing.children import run_module
 from dreambox.plumbing.folders import cache_folder
 
-CHECKSUM_SIZE = 64
+COMPILER_BYTES = 256 << 20  # the largest module takes about 200 MB
 
 _engines: dict[str, llvm.ExecutionEngine] = {}
 _lock = threading.RLock()
@@ -34,52 +35,67 @@ def digest(data: bytes) -> str:
 
 
 @cache
-def source_digest(path: str) -> str:
-    return digest(Path(path).read_bytes())
-
-
-def seal(sources: list[str], code: bytes) -> bytes:
-    body = json.dumps({path: source_digest(path) for path in sources}).encode() + b"\n" + code
-    return digest(body).encode() + body
-
-
-def _unseal(sealed: bytes) -> bytes | None:
-    """The object file, unless it is damaged or its sources have changed."""
-    body = sealed[CHECKSUM_SIZE:]
-    if digest(body).encode() != sealed[:CHECKSUM_SIZE]:
-        return None
-    sources, _, code = body.partition(b"\n")
-    return code if all(source_digest(path) == known for path, known in json.loads(sources).items()) else None
-
-
-def _path(module: str) -> Path:
-    setting = (sys.modules[module].__file__, llvmlite.__version__, target.cpu(), target.checked())
-    return cache_folder() / "kernels" / f"{module}-{digest(repr(setting).encode())[:16]}"
-
-
-def _cached(module: str) -> bytes | None:
+def source_digest(path: str) -> str | None:
+    """Of the file as this process first saw it."""
     try:
-        return _unseal(_path(module).read_bytes())
+        return digest(Path(path).read_bytes())
     except OSError:
         return None
 
 
+class Compiled(NamedTuple):
+    sources: dict[str, str]  # a digest for each path
+    object_file: bytes
+
+    def to_bytes(self) -> bytes:
+        return json.dumps(self.sources).encode() + b"\n" + self.object_file
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "Compiled":
+        sources, _, object_file = data.partition(b"\n")
+        return cls(json.loads(sources), object_file)
+
+    def changed_sources(self) -> list[str]:
+        return [path for path, known in self.sources.items() if source_digest(path) != known]
+
+
+def _path(module: str) -> Path:
+    machine = target.triple(), target.cpu(), target.checked()
+    setting = sys.modules[module].__file__, llvmlite.__version__, machine
+    return cache_folder() / "kernels" / f"{module}-{digest(repr(setting).encode())[:16]}"
+
+
+def _cached(module: str) -> bytes | None:
+    stored = code_cache.read(_path(module))
+    if stored is None:
+        return None
+    compiled = Compiled.from_bytes(stored)
+    return None if compiled.changed_sources() else compiled.object_file
+
+
 def _compile(module: str) -> bytes:
     child = run_module("dreambox.jit.backend", module)
-    code = _unseal(child.stdout)
-    if code is None:
-        raise DreamboxError(f"could not compile {module}:\n{child.stderr.decode(errors='replace')}")
-    with contextlib.suppress(OSError):  # a full or read-only disk only means compiling again next time
-        _path(module).parent.mkdir(parents=True, exist_ok=True)
-        with replacing(_path(module)) as file:
-            file.write(child.stdout)
-    return code
+    if child.returncode or not child.stdout.startswith(b"{"):
+        reason = child.stderr.decode(errors="replace") or f"the compiler ended with status {child.returncode}"
+        raise DreamboxError(f"could not compile {module}:\n{reason}")
+    compiled = Compiled.from_bytes(child.stdout)
+    code_cache.write(_path(module), child.stdout)
+    if changed := compiled.changed_sources():  # its structs may no longer be the ones that Python has
+        raise DreamboxError(f"{changed[0]} changed while this program was running: start it again")
+    return compiled.object_file
 
 
-def _link(module: str, code: bytes) -> None:
+def _compilers_at_once() -> int:
+    """One for each core, as far as half of the memory allows."""
+    return max(1, min(core_count(), memory_size() // 2 // COMPILER_BYTES))
+
+
+def _link(module: str, object_file: bytes) -> None:
+    empty = llvm.parse_assembly("")
+    empty.triple = target.triple()
     # llvmlite's memory manager keeps code and constants together, as the small code model needs.
-    engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), target.machine(), use_lmm=True)
-    engine.add_object_file(llvm.ObjectFileRef.from_data(code))
+    engine = llvm.create_mcjit_compiler(empty, target.machine(), use_lmm=True)
+    engine.add_object_file(llvm.ObjectFileRef.from_data(object_file))
     engine.finalize_object()
     _engines[module] = engine
 
@@ -89,17 +105,17 @@ def load(*modules: str) -> None:
         missing = []
         for module in modules:
             if module not in _engines:
-                if code := _cached(module):
-                    _link(module, code)
+                if object_file := _cached(module):
+                    _link(module, object_file)
                 else:
                     missing.append(module)
         if not missing:
             return
         print("dreambox: compiling for this machine; later runs start at once", file=sys.stderr, flush=True)
-        with ThreadPoolExecutor(os.cpu_count()) as pool:
+        with ThreadPoolExecutor(_compilers_at_once()) as pool:
             # Ctrl-C or an error inside `map` cancels the modules that have not begun.
-            for index, code in enumerate(pool.map(_compile, missing)):
-                _link(missing[index], code)
+            for index, object_file in enumerate(pool.map(_compile, missing)):
+                _link(missing[index], object_file)
                 print(f"dreambox: compiled {index + 1} of {len(missing)}", file=sys.stderr, flush=True)
 
 

@@ -1,4 +1,8 @@
-"""The marks that make a function native, and the way into it from Python."""
+"""The marks that make a function native, and the way into it from Python.
+
+A mark only lists the function, so importing a kernel needs no numba. A call is a ctypes call to cached
+machine code; where even converting the arguments costs too much, there is `Entry.bare`.
+"""
 
 import ctypes
 import inspect
@@ -16,16 +20,20 @@ Result = TypeVar("Result")
 KERNELS: dict[Callable[..., Any], bool] = {}
 
 
+def _mark(function: Function, inline: bool) -> Function:
+    KERNELS[function] = inline
+    cache.source_digest(function.__code__.co_filename)  # as imported, in case it changes before it is needed
+    return function
+
+
 def kernel(function: Function) -> Function:
     """Native code that is inlined into each caller."""
-    KERNELS[function] = True
-    return function
+    return _mark(function, inline=True)
 
 
 def stage(function: Function) -> Function:
     """Native code that stays a function: for a large body, or one with many callers."""
-    KERNELS[function] = False
-    return function
+    return _mark(function, inline=False)
 
 
 class Entry(Generic[Result]):

@@ -2,6 +2,9 @@
 
 Jobs come in phases. Those of one phase run side by side, and none starts before the phases ahead of it have
 ended. The filling thread runs jobs only when it must wait for one, so its own work overlaps theirs.
+
+A job may last only microseconds, which is less than it takes to wake a thread or to pass the GIL. So a
+thread claims one with a compare-and-swap on a ring, and spins for a moment before it sleeps.
 """
 
 from typing import Annotated

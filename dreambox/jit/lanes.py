@@ -1,5 +1,9 @@
 """Sixteen values at once. LLVM lowers them to AVX-512, AVX2, SSE or NEON, always with the same result.
 
+A compiler vectorises a plain loop only when it can prove that safe, and gives up without a word. With lanes
+a kernel is SIMD by construction, and still reads as arithmetic. Sixteen is a 4x4 block of pixels, and the
+same on every CPU, so there is one pipeline to write and to test.
+
 Operators and `abs` work lane by lane. A scalar operand takes the type of the lanes, so no
 literal promotes them. Integers wrap. `minimum(a, b)` and `maximum(a, b)` give `b` where either is NaN,
 so `clamp` is safe for any input. `backend/lanes.py` compiles all of this.

@@ -1,4 +1,9 @@
-"""Memory that Python and kernels share: structs and spans. `backend/memory.py` compiles them."""
+"""Memory that Python and kernels share: structs and spans. `backend/memory.py` compiles them.
+
+numba's arrays and records need its runtime, which counts references, and a wrapper that unpacks them at each
+call. These are plain C data: Python owns them through ctypes, a kernel gets only pointers, and so the machine
+code runs with no numba and no GIL.
+"""
 
 # The functions with no body exist only in kernels.
 # mypy: disable-error-code="empty-body"

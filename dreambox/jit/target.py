@@ -11,6 +11,13 @@ def checked() -> bool:
     return os.environ.get("DREAMBOX_CHECKED") == "1"
 
 
+def triple() -> str:
+    """LLVM's name for the system. tools/systems sets another, to compile here what it runs under qemu."""
+    name = os.environ.get("DREAMBOX_TRIPLE") or str(llvm.get_process_triple())
+    # LLVM's loader for Windows' own format aborts on a negative offset, as a comparison with a constant has.
+    return f"{name}-elf" if "-windows-" in name else name
+
+
 @cache
 def cpu() -> tuple[str, str]:
     """LLVM's name for the processor, and its features."""
@@ -29,10 +36,12 @@ def has_feature(name: str) -> bool:
 
 
 def machine() -> llvm.TargetMachine:
-    llvm.initialize_native_target()
-    llvm.initialize_native_asmprinter()
+    llvm.initialize_all_targets()
+    llvm.initialize_all_asmprinters()
     llvm.initialize_native_asmparser()
     name, features = cpu()
-    target = llvm.Target.from_triple(llvm.get_process_triple())
-    # The small code model reaches constants without spending a register on each.
-    return target.create_target_machine(name, features, opt=2, reloc="pic", codemodel="small", jit=True)
+    target = llvm.Target.from_triple(triple())
+    # The small code model reaches constants without spending a register on each. But its calls to the C
+    # library reach only 128 MiB on ARM, and LLVM's loader for Apple's format adds no stubs to go further.
+    model = "large" if "-apple-" in triple() else "small"
+    return target.create_target_machine(name, features, opt=2, reloc="pic", codemodel=model, jit=True)

@@ -1,4 +1,8 @@
-"""The threads behind a queue of jobs."""
+"""The threads behind a queue of jobs.
+
+Each is a Python thread that enters native code once, without the GIL, and stays there until it is stopped.
+They sleep on the interpreter's own locks, which kernels can call on every system.
+"""
 
 import ctypes
 import os
@@ -8,6 +12,7 @@ from typing import Any
 from dreambox.jit import address_of, allocate, span_of
 from dreambox.jit.entries import Entry
 from dreambox.jit.jobs import FOREVER, Queue, Thread
+from dreambox.plumbing.capacity import core_count as core_count
 
 
 def _python_api(name: str, result: Any, *parameters: Any) -> Any:
@@ -18,10 +23,6 @@ _allocate_lock = _python_api("allocate_lock", ctypes.c_void_p)
 _free_lock = _python_api("free_lock", None, ctypes.c_void_p)
 _acquire_lock = _python_api("acquire_lock", ctypes.c_int, ctypes.c_void_p, ctypes.c_int)
 _release_lock = _python_api("release_lock", None, ctypes.c_void_p)
-
-
-def core_count() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class Workers:

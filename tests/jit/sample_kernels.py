@@ -20,7 +20,19 @@ from dreambox.jit import (
     stage,
     u8,
 )
-from dreambox.jit.lanes import Floats, Ints, Shorts, clamp, gather, load, multiply_fraction, select, store
+from dreambox.jit.lanes import (
+    Floats,
+    Ints,
+    Shorts,
+    clamp,
+    gather,
+    load,
+    maximum,
+    minimum,
+    multiply_fraction,
+    select,
+    store,
+)
 
 
 class Sign(enum.IntEnum):
@@ -92,3 +104,9 @@ def scale(values: Span[f32], out: Span[i16]) -> None:
     value = load(Floats, values, 0)
     whole = Shorts(clamp(select(value == 3, 0, value * 2), -1e5, 1e5))
     store(out, 0, multiply_fraction(whole, 1 << 14))
+
+
+@entry
+def bound(values: Span[f32]) -> None:
+    store(values, 0, minimum(load(Floats, values, 0), 2))
+    store(values, 16, maximum(load(Floats, values, 16), 3))

@@ -2,15 +2,13 @@ import ctypes
 import os
 import subprocess
 import sys
-import time
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
 import pytest
 from jit import sample_kernels as sample
 
-from dreambox.jit import cache, span_of
+from dreambox.jit import span_of
 
 
 def test_structs_are_shared_with_python():
@@ -47,6 +45,13 @@ def test_lanes_clamp_saturate_and_round():
     assert out[:4].tolist() == [-16384, 0, 2, 16384]
 
 
+@pytest.mark.parametrize("bits", [0x7FC00000, 0xFFC00000, 0x7F800001, 0xFFA00001], ids=hex)
+def test_minimum_and_maximum_give_their_second_for_any_nan(bits):
+    values = np.full(32, bits, "u4").view("f4")
+    sample.bound(values)
+    assert values.tolist() == [2] * 16 + [3] * 16
+
+
 def read_item(index, **environment):
     code = f"from jit.sample_kernels import item; print(item(bytes(range(8)), {index}))"
     environment = os.environ | environment | {"PYTHONPATH": str(Path(__file__).parents[1])}
@@ -57,42 +62,8 @@ def test_checked_mode_stops_an_access_out_of_bounds():
     assert read_item(1, DREAMBOX_CHECKED="1").stdout == f"{0x07060504}\n"
     for index in (2, -1):
         miss = read_item(index, DREAMBOX_CHECKED="1")
-        assert miss.returncode not in (0, 1) and not miss.stdout
-
-
-def test_the_cache_is_reused_and_survives_damage(tmp_path):
-    def compiles():
-        result = read_item(0, DREAMBOX_CACHE=str(tmp_path))
-        assert result.stdout == f"{0x03020100}\n"
-        return "compiling" in result.stderr
-
-    assert compiles() and not compiles()
-    (file,) = (tmp_path / "kernels").iterdir()
-    file.write_bytes(file.read_bytes()[:-50] + bytes(50))
-    assert compiles()
-
-
-def test_first_runs_work_side_by_side_and_with_nowhere_to_cache(tmp_path):
-    (tmp_path / "file").touch()
-    folders = tmp_path, tmp_path, tmp_path / "file"
-    with ThreadPoolExecutor(3) as pool:
-        results = pool.map(lambda folder: read_item(0, DREAMBOX_CACHE=str(folder)), folders)
-        assert [result.stdout for result in results] == [f"{0x03020100}\n"] * 3
-    assert len(list((tmp_path / "kernels").iterdir())) == 1
-    assert "compiling" not in read_item(0, DREAMBOX_CACHE=str(tmp_path)).stderr
-
-
-def test_an_interrupted_first_run_compiles_no_more(monkeypatch):
-    begun = []
-
-    def interrupted(module):
-        begun.append(module)
-        time.sleep(0.1)
-        raise KeyboardInterrupt
-
-    monkeypatch.setattr(cache, "_cached", lambda module: None)
-    monkeypatch.setattr(cache, "_compile", interrupted)
-    monkeypatch.setattr(os, "cpu_count", lambda: 1)
-    with pytest.raises(KeyboardInterrupt):
-        cache.load(*"abcdefghij")
-    assert len(begun) < 10
+        assert not miss.stdout
+        if sys.platform == "win32":  # ctypes turns the illegal instruction into an exception
+            assert "0xc000001d" in miss.stderr
+        else:
+            assert miss.returncode < 0

@@ -28,13 +28,14 @@ class WholeProgram(codegen.JITCodeLibrary):  # type: ignore[misc]
         module.data_layout = self._codegen._data_layout
 
     def _optimize_final_module(self) -> None:
-        module = self._final_module
+        module, machine = self._final_module, target.machine()
+        module.triple, module.data_layout = target.triple(), str(machine.target_data)
         for symbol in (*module.functions, *module.global_variables):
             if not symbol.is_declaration and not symbol.name.startswith("entry_"):
                 symbol.linkage = "internal"
         tuning = llvm.create_pipeline_tuning_options(speed_level=2)
         tuning.slp_vectorization = False
-        passes = llvm.create_pass_builder(target.machine(), tuning)
+        passes = llvm.create_pass_builder(machine, tuning)
         passes.getModulePassManager().run(module, passes)
 
     def _finalize_final_module(self) -> None:

@@ -1,4 +1,9 @@
-"""Compiles lanes to LLVM's vector instructions."""
+"""Compiles lanes to LLVM's vector instructions.
+
+Each operation is written once, on vectors of sixteen, and LLVM splits those to fit the CPU's registers. None
+carries a fast-math flag, so the bits of a result do not depend on the CPU. An instruction is named only
+where LLVM's own choice is slow, and then beside the plain form that gives the same result.
+"""
 
 import operator
 from collections.abc import Callable, Iterable
@@ -68,7 +73,14 @@ def comparison(symbol: str) -> Emit:
 
 
 def extreme(symbol: str) -> Emit:
-    return lambda site, kind, a, b: site.builder.select(comparison(symbol)(site, kind, a, b), a, b)
+    def emit(site: Site, kind: LanesType, a: Any, b: Any) -> Any:
+        chosen = comparison(symbol)(site, kind, a, b)
+        if kind == FLOATS and not target.triple().startswith("x86"):
+            # LLVM would make this ARM's fminnm or fmaxnm, which give NaN for a signalling NaN.
+            b = site.call("llvm.arithmetic.fence", kind.llvm, b)
+        return site.builder.select(chosen, a, b)
+
+    return emit
 
 
 def absolute(site: Site, kind: LanesType, value: Any) -> Any:

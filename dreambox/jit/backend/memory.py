@@ -1,4 +1,9 @@
-"""Compiles structs, spans and counters. Every address that a kernel forms from a span comes from `reach`."""
+"""Compiles structs, spans and counters.
+
+A struct is a bare pointer, and its fields are at the offsets that ctypes gives, so Python and kernels cannot
+disagree on a layout. Loads and stores assume no alignment, since a cart's data has none. Every address that
+a kernel forms from a span comes from `reach`, which is thus the one place for bounds checks.
+"""
 
 import ctypes
 import inspect
@@ -253,7 +258,7 @@ def _atomic_replace(counter: StructType, *_: Any) -> Meaning:
 @builtin(atomics.relax)
 def _relax() -> Meaning:
     def emit(site: Site) -> None:
-        if site.builder.module.triple.startswith("x86"):
+        if target.triple().startswith("x86"):
             site.call("llvm.x86.sse2.pause", ir.VoidType())
 
     return Meaning(types.none, (), emit)
