@@ -1,0 +1,76 @@
+"""ARM Linux: Debian's Python for it and the aarch64 wheels, under qemu. It stands in for Apple silicon too.
+
+numba takes minutes under qemu. So the script that serves as Python there hands the compiling of dreambox's
+own kernels back to this machine's Python, which compiles them for ARM.
+"""
+
+import shlex
+import sys
+from pathlib import Path
+
+from tools.systems.installing import (
+    CHECKOUT,
+    HOME,
+    PROJECT,
+    REQUIREMENTS,
+    built,
+    need_program,
+    pip_install,
+    run,
+    wheels,
+)
+from tools.systems.python import Python
+
+PLATFORMS = ["manylinux_2_28_aarch64", "manylinux_2_27_aarch64", "manylinux2014_aarch64"]
+DEBIAN_PACKAGES = ["python3", "libstdc++6", "libx11-6", "libxext6"]
+LINUX = {"DREAMBOX_TRIPLE": "aarch64-unknown-linux-gnu", "NUMBA_CPU_NAME": "cortex-a72"}
+APPLE = {"DREAMBOX_TRIPLE": "arm64-apple-macosx14.0.0", "NUMBA_CPU_NAME": "apple-m1"}
+# qemu's -0 sets sys.executable, so that child processes come through this script too.
+PYTHON_SCRIPT = """#!/bin/sh
+case "$*" in "-P -m dreambox.jit.backend dreambox."*) PYTHONPATH={checkout} exec {native} "$@";; esac
+exec qemu-aarch64-static -L {root} -0 "$0" {root}/usr/bin/python3 "$@"
+"""
+
+
+def unpack_debian(folder: Path) -> None:
+    for name in ("lists", "archives"):
+        (folder / name / "partial").mkdir(parents=True)
+    (folder / "status").touch()
+    settings = {
+        "APT::Architecture": "arm64",
+        "APT::Architectures": "arm64",
+        "Dir::State::Lists": folder / "lists",
+        "Dir::State::status": folder / "status",
+        "Dir::Cache": folder,
+        "Debug::NoLocking": "true",
+    }
+    apt = ["apt-get", *(f"-o{name}={value}" for name, value in settings.items())]
+    run(*apt, "update")
+    run(*apt, "install", "--yes", "--download-only", "--no-install-recommends", *DEBIAN_PACKAGES)
+    for package in (folder / "archives").glob("*.deb"):
+        run("dpkg", "--extract", package, folder / "root")
+
+
+def prepare(apple: bool = False) -> Python:
+    """With the checkout installed."""
+    need_program("qemu-aarch64-static", "qemu-user-static")
+    root = built("arm-debian", unpack_debian, DEBIAN_PACKAGES) / "root"
+    python = (root / "usr" / "bin" / "python3").resolve().name
+    requirements = [each for each in REQUIREMENTS if each != "ziglang"]  # too slow under qemu
+    packages = wheels("arm-wheels", PLATFORMS, python.removeprefix("python"), requirements)
+    paths = {"checkout": CHECKOUT, "native": sys.executable, "root": root}
+    script = PYTHON_SCRIPT.format_map({name: shlex.quote(str(path)) for name, path in paths.items()})
+
+    def make_venv(folder: Path) -> None:
+        site = folder / "lib" / python / "site-packages"
+        pip_install(site, "--no-deps", "--editable", CHECKOUT)
+        (site / "wheels.pth").write_text(str(packages), "utf-8")
+        (folder / "pyvenv.cfg").write_text(f"home = {root}/usr/bin\ninclude-system-site-packages = false\n")
+        (folder / "bin").mkdir()
+        (folder / "bin" / "python").write_text(script, "utf-8")
+        (folder / "bin" / "python").chmod(0o755)
+
+    venv = built("arm-venv", make_venv, CHECKOUT, PROJECT, packages, script)
+    processor = {"NUMBA_CPU_FEATURES": "", "QEMU_CPU": "max" if apple else "cortex-a72"}
+    environment = (APPLE if apple else LINUX) | processor | {"DREAMBOX_CACHE": str(HOME / "arm-cache")}
+    return Python([str(venv / "bin" / "python")], environment)

@@ -1,0 +1,68 @@
+"""Windows x64: conda-forge's Python for it and the Windows wheels, under Wine."""
+
+import os
+import sys
+from pathlib import Path
+
+from tools.systems.installing import (
+    CHECKOUT,
+    HOME,
+    PROJECT,
+    PYPROJECT,
+    REQUIREMENTS,
+    built,
+    need_program,
+    run,
+    wheels,
+)
+from tools.systems.python import Python
+
+PYTHON = "3.14"  # ARM has Debian's, so between them they try the newest and the oldest
+WINE = {
+    "WINEPREFIX": str(HOME / "wine"),
+    "WINEDEBUG": "-all",
+    # No offer to install .NET or a browser, no debugger's window, and Microsoft's C library for Wine's.
+    "WINEDLLOVERRIDES": "mscoree=;mshtml=;winedbg.exe=d;ucrtbase=n,b",
+    "LC_ALL": "C.UTF-8",  # for file names
+}
+
+
+def windows_path(path: Path) -> str:
+    return "Z:" + str(path).replace("/", "\\")
+
+
+def install_python(folder: Path) -> None:
+    need_program("micromamba")
+    root, zig = folder / "python", [sys.executable, "-m", "ziglang"]
+    packages = ["--channel=conda-forge", "--platform=win-64", f"python={PYTHON}", "pip"]
+    run("micromamba", "create", "--yes", "--prefix", root, *packages)
+    # Wine 8 crashes in WMI, and lacks CopyFile2 and the library where Rust programs get random numbers.
+    (root / "DLLs" / "_wmi.pyd").unlink()
+    (root / "Lib" / "sitecustomize.py").write_text("import _winapi\ndel _winapi.CopyFile2\n")
+    (folder / "empty.c").touch()
+    run(*zig, "cc", "--target=x86_64-windows", "-c", "empty.c", "-o", "empty.obj", cwd=folder)
+    forward = "/export:ProcessPrng=advapi32.SystemFunction036"
+    library = "/out:python/bcryptprimitives.dll"
+    run(*zig, "lld-link", "/dll", "/noentry", forward, "empty.obj", library, cwd=folder)
+
+
+def prepare() -> Python:
+    """With the checkout installed."""
+    need_program("wine", "wine", "wine64")
+    root = built("windows-python", install_python, PYTHON) / "python"
+    # pip judges markers by the system that it runs on, so it would leave out colorama.
+    requirements = [*REQUIREMENTS, *PYPROJECT["build-system"]["requires"], "colorama", "pip"]
+    packages = wheels("windows-wheels", ["win_amd64"], PYTHON, requirements)
+    environment = WINE | {"WINEPATH": f"{windows_path(root)};{windows_path(root / 'Library' / 'bin')}"}
+
+    def make_venv(folder: Path) -> None:
+        wine = os.environ | environment
+        run("wine", root / "python.exe", "-m", "venv", "--without-pip", windows_path(folder), env=wine)
+        (folder / "Lib" / "site-packages" / "wheels.pth").write_text(windows_path(packages), "utf-8")
+        install = ["install", "--no-index", "--no-deps", "--no-build-isolation", "-e", windows_path(CHECKOUT)]
+        run("wine", folder / "Scripts" / "python.exe", "-m", "pip", "--isolated", *install, env=wine)
+
+    scripts = built("windows-venv", make_venv, CHECKOUT, PROJECT, root, packages) / "Scripts"
+    environment["WINEPATH"] = f"{windows_path(scripts)};{environment['WINEPATH']}"
+    environment["DREAMBOX_CACHE"] = windows_path(HOME / "windows-cache")
+    return Python(["wine", str(scripts / "python.exe")], environment)
