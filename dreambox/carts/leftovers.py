@@ -23,9 +23,7 @@ _PACKAGE_FOLDERS = re.compile(
     r"(^|/)(node_modules|__pypackages__|lib(64)?/(python[\d.]+t?/)?site-packages)$", re.I
 )
 # What `python -m venv .` or `conda create -p .` puts among the cart's own files.
-_ENVIRONMENT_PARTS = re.compile(
-    r"pyvenv\.cfg|conda-meta|bin|scripts|include|share|etc|lib64|lib/python[\d.]+t?", re.I
-)
+_ENVIRONMENT_PARTS = re.compile(r"pyvenv\.cfg|conda-meta|share|etc|lib64|lib/python[\d.]+t?")
 
 
 def reason_to_leave_out(folder: Path, path: str) -> str | None:
@@ -49,7 +47,7 @@ def _reason(folder: Path, path: str) -> str | None:
     if (
         _is_environment(place)
         or _PACKAGE_FOLDERS.search(path)
-        or (_ENVIRONMENT_PARTS.fullmatch(path) and _is_environment(folder))
+        or (_is_environment_part(place, path) and _is_environment(folder))
     ):
         return "an environment of installed packages"
     if not place.is_file():
@@ -57,6 +55,12 @@ def _reason(folder: Path, path: str) -> str | None:
     if place.suffix.lower() == ".dbx":
         return kinds.PACKED.name
     return next((kind.name for kind in _NEVER_PACKED if kind.matches(place)), None)
+
+
+def _is_environment_part(place: Path, path: str) -> bool:
+    if path.lower() in ("bin", "scripts", "include"):  # a cart may well have its own
+        return any(place.glob("activate*")) or any(place.glob("python*"))
+    return bool(_ENVIRONMENT_PARTS.fullmatch(path))
 
 
 def _is_environment(place: Path) -> bool:

@@ -23,7 +23,7 @@ def command(folder: str, output: Path | None) -> None:
     of a WebAssembly cart also plays on the original console.
     """
     from dreambox.carts.cart import open_cart
-    from dreambox.carts.packing import SUFFIX, pack
+    from dreambox.carts.packing import DISC_SUFFIX, SUFFIX, pack
 
     with open_cart(folder) as cart:
         output = output or Path(cart.path.resolve().name + SUFFIX)
@@ -31,3 +31,5 @@ def command(folder: str, output: Path | None) -> None:
     for path, reason in left_out.items():
         click.echo(f"left out {one_line(path)}: {reason}")
     click.echo(f"packed {cart.title} into {one_line(output)} ({output.stat().st_size:,} bytes)")
+    if cart.is_python and output.suffix.lower() == DISC_SUFFIX:
+        click.echo("it is a Python cart, so it plays on dreambox and not on the original console")

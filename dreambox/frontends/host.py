@@ -5,7 +5,7 @@ import re
 import shlex
 import shutil
 import sys
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 from dreambox import jit
 from dreambox.carts.bundled import bundled_carts
 from dreambox.carts.cart import is_named_like_data, open_cart
+from dreambox.carts.trust import ask, require
 from dreambox.devices.game import Outcome
 from dreambox.errors import DreamboxError
 from dreambox.frontends.loop.main_loop import FAILED, MainLoop
@@ -43,6 +44,8 @@ class HostOptions:
 def host(options: HostOptions) -> int:
     """Play the games, report each on a line, and return the exit status."""
     check_outputs([Output("--screenshot", options.screenshot, PNG)], map(Path, options.games))
+    if not options.trust:
+        _ask_about(options.games)
     jit.prepare(*packets.ENTRIES)
     status = 0
     with ExitStack() as stack:
@@ -61,6 +64,13 @@ def host(options: HostOptions) -> int:
         print(f"dreambox: no game sent a frame for {one_line(options.screenshot)}", file=sys.stderr)
         status = FAILED
     return launcher.loop.signal_status or status
+
+
+def _ask_about(games: tuple[str, ...]) -> None:
+    """A hosted cart's input is our pipe, so it cannot ask for trust itself. A no makes it fail in its turn."""
+    for game in games:
+        with suppress(DreamboxError, OSError), open_cart(game) as cart:
+            require(cart, ask)
 
 
 def command_for(game: str, trust: bool) -> list[str]:

@@ -62,7 +62,7 @@ def _is_packed(path: Path) -> bool:
 
 _is_script = starting(rb"(?i)(\xef\xbb\xbf)?(\s|#[^\n]*\n)*+dreambox-input\s")
 _RECORDED_HEADING = rb"(?ms)^cart [0-9a-f]{16} .*?^clock .*?^preference "
-_CARD_DATA = rb"(?im)^[ \t]*card[ \t]+m[ab][ \t]+(?!blank\b)\S"
+_CARD_DATA = rb"(?im)^[ \t]*(card[ \t]+m[ab][ \t]+(?!blank\b)|data[ \t]+)\S"
 
 
 def _is_recording(path: Path) -> bool:

@@ -41,7 +41,8 @@ class _Item:
 def write_disc(file: BinaryIO, volume: Volume, contents: Iterable[tuple[str, Entry]], label: str) -> None:
     """`contents` is a walk of `volume`, or a part of one."""
     root = _tree(contents)
-    directories, files = [root], []
+    directories = [root]
+    files: list[_Item] = []
     for number, directory in enumerate(directories, 1):  # breadth first, as the path table must be
         directory.number, directory.size = number, len(_directory(directory))
         for child in _in_order(directory):

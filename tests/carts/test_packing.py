@@ -70,8 +70,9 @@ def test_an_environment_is_left_out_and_counts_against_no_limit(game, monkeypatc
 
 
 def test_an_environment_made_in_the_carts_own_folder(game):
-    parts = ["pyvenv.cfg", "bin/activate", "lib/python3.12/site-packages/a.py", "lib/helpers.py"]
-    assert packed_files(write_files(game, dict.fromkeys(parts, ""))) == {"lib/helpers.py"}
+    own = {"lib/helpers.py", "scripts/boss.txt"}
+    parts = ["pyvenv.cfg", "bin/activate", "lib/python3.12/site-packages/a.py", *own]
+    assert packed_files(write_files(game, dict.fromkeys(parts, ""))) == own
 
 
 @posix_only

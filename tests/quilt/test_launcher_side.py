@@ -135,6 +135,13 @@ def test_no_name_mode_or_first_line_is_consent(tmp_path, monkeypatch, capfd, nam
     assert "If you trust its maker" in capfd.readouterr().err and not (tmp_path / "ran").exists()
 
 
+def test_the_host_asks_for_trust_on_a_carts_behalf(tmp_path, monkeypatch):
+    monkeypatch.setenv("SDL_AUDIODRIVER", "dummy")
+    monkeypatch.setattr("dreambox.frontends.host.ask", lambda cart: True)
+    cart = write_cart(tmp_path / "game.iso" / "main.py", "yield\nmachine.game.win()").parent
+    assert invoke("host", cart, "--headless", "--timeout", 60).stdout == f"{cart}: win\n"
+
+
 def test_a_probe_may_win_before_it_greets(tmp_path):
     play = f"os.write(1, {book.GREETING})\nsys.exit(13)"
     assert invoke("host", "--headless", game(tmp_path, play, greeting=b"")).stdout.endswith(": loss\n")
