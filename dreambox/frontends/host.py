@@ -67,7 +67,7 @@ def host(options: HostOptions) -> int:
 
 
 def _ask_about(games: tuple[str, ...]) -> None:
-    """A hosted cart's input is our pipe, so it cannot ask for trust itself. A no makes it fail in its turn."""
+    """A hosted cart reads our pipe, so it cannot ask for trust itself. A no makes it fail in its turn."""
     for game in games:
         with suppress(DreamboxError, OSError), open_cart(game) as cart:
             require(cart, ask)
