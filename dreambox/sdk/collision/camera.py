@@ -1,0 +1,74 @@
+"""A camera that follows someone, and stays out of walls."""
+
+import math
+from typing import Any
+
+from pyglm import glm
+
+from dreambox.sdk.collision.checks import number, triple
+from dreambox.sdk.collision.kernels.vectors import UP, Triple, along
+from dreambox.sdk.collision.solid import Solid
+from dreambox.sdk.space import Camera, Vector
+from dreambox.sdk.trig import sin_cos
+
+MAX_PITCH = math.radians(89)
+EASING = 0.1  # how much of the way back out it goes each frame, once a wall has passed
+MARGIN = 1.25  # on the ball that holds the near plane
+
+
+class FollowCamera(Camera):
+    """It looks at a point `height` above what it follows, from `distance` away or as far as walls allow.
+
+    With no `yaw` it looks along -z, and `pitch` is how far it looks down. Other keywords are a `Camera`'s.
+    """
+
+    def __init__(
+        self,
+        solid: Solid,
+        *,
+        distance: float = 6,
+        height: float = 1.5,
+        yaw: float = 0,
+        pitch: float = 0.4,
+        **lens: Any,
+    ) -> None:
+        super().__init__(**lens)
+        self.solid, self.distance, self.height, self.yaw, self.pitch = solid, distance, height, yaw, pitch
+        self._boom = math.inf
+
+    def follow(self, point: Vector) -> None:
+        """Call it once a frame. A wall brings the camera in at once, and it eases back out."""
+        distance, height = (
+            number(self.distance, "a camera's distance", 0),
+            number(self.height, "a camera's height", 0),
+        )
+        self.pitch = min(max(number(self.pitch, "a camera's pitch"), -MAX_PITCH), MAX_PITCH)
+        (sine, cosine), (up, level) = self._heading(), sin_cos(self.pitch)
+        back = (sine * level, up, cosine * level)
+        # From half way up, which is clear of the floor, and no higher than the ceiling.
+        middle = along(triple(point, "the point that a camera follows"), UP, height / 2)
+        pivot = along(middle, UP, self._room(middle, UP, height / 2))
+        boom = min(self._boom, distance)
+        self._boom = self._room(pivot, back, boom + (distance - boom) * EASING)
+        position = along(pivot, back, self._boom)
+        self.position, self.target = glm.vec3(position), glm.vec3(along(position, back, -max(distance, 1)))
+
+    def steer(self, right: float, forward: float, speed: float = 1) -> glm.vec3:
+        """The level velocity that a stick asks for, as seen from here. A diagonal is no faster."""
+        right, forward = number(right, "a stick's x"), number(forward, "a stick's y")
+        sine, cosine = self._heading()
+        speed = number(speed, "a speed") / max(math.sqrt(right * right + forward * forward), 1)
+        return glm.vec3(
+            (right * cosine - forward * sine) * speed, 0, -(right * sine + forward * cosine) * speed
+        )
+
+    def _heading(self) -> tuple[float, float]:
+        return sin_cos(number(self.yaw, "a camera's yaw"))
+
+    def _room(self, start: Triple, direction: Triple, reach: float) -> float:
+        """How far the camera can go before a corner of its picture would cut into something."""
+        sine, cosine = sin_cos(number(self.fov, "a camera's fov, in radians,", 0, 2 * MAX_PITCH) / 2)
+        top = sine / cosine
+        radius = MARGIN * self.near * math.sqrt(1 + top * top * (1 + self.aspect * self.aspect))
+        hit = self.solid.ray(start, direction, reach, radius=radius)
+        return hit.distance if hit else reach
