@@ -6,6 +6,7 @@ calls -> front/ -> geometry/ -> pixels/ -> the screen or a render texture, which
 from dreambox.devices.screen import HEIGHT, WIDTH
 from dreambox.vdp.constants import (
     PACKED_VERTEX,
+    SCALES,
     WIDE_VERTEX,
     Combiner,
     Compare,
@@ -27,6 +28,7 @@ __all__ = [
     "ENTRIES",
     "HEIGHT",
     "PACKED_VERTEX",
+    "SCALES",
     "WIDE_VERTEX",
     "WIDTH",
     "AllocationError",

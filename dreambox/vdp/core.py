@@ -4,19 +4,17 @@ import ctypes
 import weakref
 from typing import NamedTuple, Protocol
 
-import numpy as np
-from numpy.typing import NDArray
-
 from dreambox.devices.screen import HEIGHT, WIDTH
-from dreambox.jit import address_of, allocate, prepare, span_of, u8
+from dreambox.jit import address_of, allocate, i32, prepare, span_of, u8
 from dreambox.jit.workers import Workers, core_count
-from dreambox.vdp.constants import TEXTURE_MEMORY, TextureFormat
+from dreambox.vdp.constants import SCALES, TEXTURE_MEMORY, TextureFormat
 from dreambox.vdp.front import dispatch
 from dreambox.vdp.front.commands import VdpError, explain
 from dreambox.vdp.front.registers import Registers
-from dreambox.vdp.front.stream import MAX_DATA, Arena
+from dreambox.vdp.front.stream import ARENAS, MAX_DATA, Arena
 from dreambox.vdp.geometry import chunks
 from dreambox.vdp.memory.image import Image
+from dreambox.vdp.memory.surface import COLOR
 from dreambox.vdp.memory.textures import Texture, TextureMemory
 from dreambox.vdp.passes import CANCELLED, MAX_CHUNKS, TriangleList
 from dreambox.vdp.pixels import tiles, transfers
@@ -29,8 +27,10 @@ JOBS = (
     tiles.draw_tiles,
     transfers.clear,
     transfers.upload,
+    transfers.enlarge,
     transfers.resolve,
-    transfers.unresolve,
+    transfers.write_plane,
+    transfers.read_plane,
     transfers.stretch,
     transfers.count_depths,
 )
@@ -69,7 +69,8 @@ def _shut_down(registers: Registers, workers: Workers, *used_by_jobs: object) ->
 
 
 class Core:
-    def __init__(self, threads: int | None) -> None:
+    def __init__(self, threads: int | None, scale: int = 1) -> None:
+        """`scale` is the screen's, as it is drawn."""
         threads = min(core_count(), MAX_THREADS) if threads is None else threads
         if not 1 <= threads <= MAX_THREADS:
             raise VdpError(f"the number of threads is from 1 to {MAX_THREADS}, not {threads}")
@@ -77,8 +78,8 @@ class Core:
         self.observer: Observer | None = None
         self.memory = TextureMemory()
         self.screen = Texture(TextureFormat.RGBA8888, WIDTH, HEIGHT, mipmap=False, is_target=True)
-        self._snapshot = Image(texels=span_of(allocate(ctypes.c_int32, TEXTURE_MEMORY // 8)))
-        self._retired: list[Texture] = []  # released, but queued jobs may still use them
+        self._snapshot = Image()
+        self.retired: list[Texture] = []  # released, but queued jobs may still use them
         self._retired_bytes = 0
 
         self.registers = registers = allocate(Registers, 1)[0]
@@ -86,13 +87,27 @@ class Core:
         registers.snapshot, registers.handles = address_of(self._snapshot), span_of(self.memory.table)
         registers.packed = span_of(allocate(u8, MAX_DATA))
         stream = registers.stream
-        stream.arenas, stream.lists = span_of(allocate(Arena, 2)), span_of(allocate(TriangleList, MAX_CHUNKS))
+        stream.arenas, stream.lists = (
+            span_of(allocate(Arena, ARENAS)),
+            span_of(allocate(TriangleList, MAX_CHUNKS)),
+        )
+        stream.previous = 1
+        self.make_storage(scale)
         for job in JOBS:
             setattr(stream.functions, job.function.__name__, job.address)
         workers = Workers(stream.queue, threads, Workspace, dispatch.serve)
         self._finalizer = weakref.finalize(
-            self, _shut_down, registers, workers, self.memory, self.screen, self._snapshot, self._retired
+            self, _shut_down, registers, workers, self.memory, self.screen, self._snapshot, self.retired
         )
+
+    def make_storage(self, scale: int) -> None:
+        """For all that is stored at the VDP's scale, whose contents are lost. No job may be running."""
+        self.screen.make_storage(scale)
+        self.texture_scale = min(scale, SCALES[-1])  # beyond that, a full texture memory would take 800 MB
+        for texture in (*self.memory.textures.values(), *self.retired):
+            if texture.format == TextureFormat.RGBA8888:
+                texture.make_storage(self.texture_scale)
+        self._snapshot.texels = span_of(allocate(i32, TEXTURE_MEMORY // 8 * self.texture_scale**2))
 
     def check(self, fault: int) -> None:
         if fault:
@@ -101,7 +116,7 @@ class Core:
     def allocate(
         self, kind: TextureFormat, width: int, height: int, mipmap: bool, is_target: bool
     ) -> Texture:
-        texture = Texture(kind, width, height, mipmap, is_target)
+        texture = Texture(kind, width, height, mipmap, is_target, self.texture_scale)
         self.memory.add(texture)
         self.registers.handles_seen = self.memory.handles_seen
         if self.observer:
@@ -112,17 +127,24 @@ class Core:
         self.memory.remove(texture)
         if self.observer:
             self.observer.released(texture)
-        self._retired.append(texture)
-        self._retired_bytes += texture.host_bytes
+        self.retired.append(texture)
+        self._retired_bytes += texture.host_bytes * texture.image.levels[0].scale ** 2
         if self._retired_bytes > MAX_RETIRED_BYTES:
             self._free_retired()
 
     def _free_retired(self) -> None:
         self.finish()
-        settings = self.registers.settings
-        in_use = (settings.target, *(unit.image for unit in settings.pixel.units))
-        self._retired[:] = [texture for texture in self._retired if address_of(texture.image) in in_use]
+        self.retired[:] = self.released_but_bound()
         self._retired_bytes = 0
+
+    def bound_images(self) -> list[int]:
+        """The addresses of the target's, and then of each unit's or 0."""
+        settings = self.registers.settings
+        return [settings.target, *(unit.image for unit in settings.pixel.units)]
+
+    def released_but_bound(self) -> list[Texture]:
+        bound = self.bound_images()
+        return [texture for texture in self.retired if address_of(texture.image) in bound]
 
     def depth_query_result(self) -> int:
         self.finish()
@@ -138,16 +160,20 @@ class Core:
     def finish(self) -> None:
         self.check(dispatch.finish(self.registers, 0))
 
-    def read_screen(self) -> NDArray[np.uint8]:
-        self.finish()
-        out = np.empty((HEIGHT, WIDTH, 3), np.uint8)
-        transfers.read_rgb(self.screen.image.surface, out)
-        return out
+    def wait(self) -> None:
+        """Like `finish`, but it does not report a frame that drew too much."""
+        dispatch.finish(self.registers, 0)
+
+    def resume(self) -> None:
+        """Undo a halt, and forget the work so far."""
+        self.wait()
+        meter = self.registers.stream.meter
+        for counter in (*meter.accounts, meter.halted):
+            counter.value = 0
 
     @property
     def job_count(self) -> int:
-        """Since boot. A frame that adds none has left the screen as it was."""
-        return int(self.registers.stream.queue.published.value)
+        return int(self.screen.image.changes[COLOR])
 
     @property
     def stats(self) -> Stats:
@@ -159,5 +185,5 @@ class Core:
 
     def close(self) -> None:
         if self._finalizer.alive:
-            dispatch.finish(self.registers, 0)
+            self.wait()
             self._finalizer()

@@ -11,8 +11,11 @@ from numpy.typing import NDArray
 
 from dreambox import vu
 from dreambox.devices.screen import HEIGHT, WIDTH
+from dreambox.vdp import readback, saving
 from dreambox.vdp.constants import (
     PACKED_SIZE,
+    SCALES,
+    SUPERSAMPLING,
     TEXTURE_UNITS,
     WIDE_SIZE,
     Combiner,
@@ -28,7 +31,9 @@ from dreambox.vdp.constants import (
 from dreambox.vdp.core import Core, Stats
 from dreambox.vdp.front import dispatch
 from dreambox.vdp.front.commands import ARGUMENTS, Call, VdpError, explain
-from dreambox.vdp.front.image_calls import upload_size
+from dreambox.vdp.memory.decoders import upload_size
+from dreambox.vdp.memory.image import NATIVE
+from dreambox.vdp.memory.surface import COLOR
 from dreambox.vdp.memory.textures import AllocationError, Texture, check_shape
 from dreambox.vu.program import code_of
 from dreambox.vu.runner import BOOT_LAYOUT, BOOT_STRIDE
@@ -68,19 +73,30 @@ def _rect(rect: Rect) -> Rect:
     return rect
 
 
+def _drawn_scale(scale: int, antialias: bool) -> int:
+    if scale not in SCALES:
+        raise VdpError(f"there is no scale {scale!r}: choose from {', '.join(map(str, SCALES))}")
+    return int(scale) * (SUPERSAMPLING if antialias else 1)
+
+
 class Vdp:
     """Each call takes effect in the order it was made, copies its data, and raises `VdpError` if it is bad.
 
     One thread at a time may call it. It draws with `threads` threads, by default one for each core.
+    `scale` and `antialias` change only the console's `picture`: a cart works in native units at any scale.
     """
 
-    def __init__(self, threads: int | None = None) -> None:
-        self.core = Core(threads)
+    def __init__(self, threads: int | None = None, scale: int = 1, antialias: bool = False) -> None:
+        self.core = Core(threads, _drawn_scale(scale, antialias))
+        self.scale, self.antialias = int(scale), bool(antialias)
+        self.readbacks = 0
+        """How often the cart has read pixels or a depth count, which differ a little between scales."""
+        self._deferring = False
         self._execute, self._registers = dispatch.execute.bare, ctypes.byref(self.core.registers)
         self._textures = self.core.memory.textures
         # For the sdk.
         self.put_off: Callable[[], None] | None = None
-        """Sends draws that are being held back, and unsets itself. Any call that could tell calls it first."""
+        """Sends the draws that it holds back, and unsets itself. Any call that could tell calls it first."""
         self.make_room: Callable[[], bool] | None = None
         """Called when texture memory is full. Returns whether it released anything."""
         self.last_clear_alpha: int | None = None
@@ -181,6 +197,7 @@ class Vdp:
 
     def get_depth_query_result(self) -> int:
         """The last query's count, once; 0 when none is pending."""
+        self.readbacks += 1
         return self._caught_up().depth_query_result()
 
     # Pixel state
@@ -262,7 +279,7 @@ class Vdp:
         """A rect of None is the whole level."""
         handle, texels = self._handle(texture), _bytes_of(data, "texels")
         if level in range(texture.levels) and texture.format != TextureFormat.YUV420:
-            whole = texture.image.levels[level]
+            whole = texture.image.levels[level or NATIVE]
             width, height = (whole.width, whole.height) if rect is None else _rect(rect)[2:]
             size = upload_size(texture.format, width, height)
             if min(width, height) >= 0 and len(texels) != size:
@@ -313,12 +330,51 @@ class Vdp:
             raise VdpError(f"these vertices take {vertex_size} bytes each, but there are {len(data)} bytes")
         self._call(call, data, topology)
 
+    @property
+    def screen(self) -> NDArray[np.uint8]:
+        """A (480, 640, 3) copy at any scale, once all that was submitted has been drawn."""
+        self.readbacks += 1
+        return readback.read_rgb(self._caught_up(), _drawn_scale(self.scale, self.antialias))
+
     # For the console, rather than for carts
 
     @property
-    def screen(self) -> NDArray[np.uint8]:
-        """A (480, 640, 3) copy, once all that was submitted has been drawn."""
-        return self._caught_up().read_screen()
+    def picture(self) -> NDArray[np.uint8]:
+        """The screen as the player sees it: a (480 * scale, 640 * scale, 3) copy."""
+        return readback.read_rgb(self._caught_up(), SUPERSAMPLING if self.antialias else 1)
+
+    @property
+    def picture_changes(self) -> int:
+        """While this number stays the same, so does `picture`."""
+        return int(self.core.screen.image.changes[COLOR])
+
+    def set_scale(self, scale: int, antialias: bool = False) -> None:
+        """Between frames. The screen and the textures keep their contents, resampled."""
+        drawn = _drawn_scale(scale, antialias)
+        if drawn != self.core.screen.image.surface.scale:
+            saved = self.save_state()
+            self.core.make_storage(drawn)
+            saving.load(self.core, saved)
+        self.scale, self.antialias = int(scale), bool(antialias)
+        self.core.screen.image.changes[COLOR] += 1
+
+    def defer_drawing(self, on: bool) -> None:
+        """While on, what is cleared before anything reads it is never drawn. No result changes."""
+        if on != self._deferring:
+            self._deferring = on
+            dispatch.defer(self.core.registers, on)
+
+    def save_state(self, sharp: bool = True) -> dict[str, Any]:
+        """Unless `sharp`, a target that changed since the last state is kept at 1x, which suits rewinding.
+
+        A cart that reads back could tell, so its targets are always kept whole.
+        """
+        return saving.save(self._caught_up(), sharp or self.readbacks > 0)
+
+    def load_state(self, saved: dict[str, Any]) -> None:
+        """From any scale. It undoes a `cancel`, and the halt after a frame that drew too much."""
+        self._caught_up().resume()
+        saving.load(self.core, saved)
 
     @property
     def stats(self) -> Stats:
@@ -333,7 +389,7 @@ class Vdp:
         self._caught_up().finish()
 
     def cancel(self) -> None:
-        """From any thread: stop drawing, for good."""
+        """From any thread: stop drawing, until a state is loaded."""
         self.core.cancel()
 
     def close(self) -> None:

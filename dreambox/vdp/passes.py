@@ -8,24 +8,26 @@ import ctypes
 from typing import Annotated, Any
 
 from dreambox.devices.screen import HEIGHT, WIDTH
-from dreambox.jit import Address, Span, Struct, atomics, f32, i32, i64, kernel, u8
+from dreambox.jit import Address, Span, Struct, atomics, f32, i32, i64, kernel, reinterpret, u8
 from dreambox.jit.atomics import Counter
 from dreambox.jit.lanes import LANES, Floats, Ints
+from dreambox.vdp.state import PixelState
 
 CHUNK_PRIMITIVES = 256
 MAX_CHUNKS = 256
 CHUNK_TRIANGLES = 6 * CHUNK_PRIMITIVES  # five planes can clip a triangle into six
 
-SUBPIXEL_BITS = 8
-
-# A key is where the triangle's pixel state lies in the arena, with these in its low bits. Each lets work be
+# A key is where the triangle's pixel state lies in the arena, with these bits around it. Each lets work be
 # skipped; none changes a pixel.
 TINTED, OFFSET, SMOOTH, PERSPECTIVE, SCISSORED = 1, 2, 4, 8, 16
-FLAGS = 63
+# Only at a higher scale: its coordinates have limits; and, a bit for each unit, it samples coarsely.
+LIMITED, COARSE = 32, 1 << 24
+FLAGS = 63 | 3 * COARSE
 
 OVERWORKED, CANCELLED = 1, 2
 MAX_SCREENS = 4000
-MAX_WORK = MAX_SCREENS * WIDTH * HEIGHT // LANES  # in blocks
+MAX_WORK = MAX_SCREENS * WIDTH * HEIGHT // LANES  # in blocks of native pixels
+ACCOUNTS = 4
 
 
 class Triangle(Struct):
@@ -34,7 +36,7 @@ class Triangle(Struct):
     # For each edge, a function that is not negative on the triangle's side: its slopes in x and y, and its
     # value at pixel (0, 0). That may have wrapped; within the guard band the function fits 32 bits.
     edges: Annotated[Span[i32], 9]
-    padding: i32
+    limits: i32  # if LIMITED, where they lie in the pass's lists
     # A plane is its slopes in x and y, and its value at the origin.
     depth: Annotated[Span[f32], 3]
     origin: Annotated[Span[f32], 2]  # corner 0, in pixels
@@ -63,6 +65,10 @@ def in_lanes(struct: type[Struct]) -> Any:
     return type(f"{struct.__name__}Lanes", (Struct,), {"__annotations__": fields})
 
 
+class Limits(Struct):
+    units: Annotated[Span[f32], 8]  # for each: the lowest and highest u, then v
+
+
 class TriangleList(Struct):
     """One chunk's triangles, and the tiles that each reaches."""
 
@@ -70,12 +76,16 @@ class TriangleList(Struct):
     padding: Annotated[Span[i32], LANES - 1]
     reaches: Annotated[Span[i32], CHUNK_TRIANGLES + LANES]
     triangles: Annotated[Span[Triangle], CHUNK_TRIANGLES + 1]
+    limits: Annotated[Span[Limits], CHUNK_TRIANGLES]
 
 
 class Meter(Struct):
-    """Bounds a frame's work, so that no cart can keep the threads for long."""
+    """Bounds a frame's work, so that no cart can keep the threads for long.
 
-    work: Counter
+    A frame's jobs may still run during the next two, so each frame has an account of its own.
+    """
+
+    accounts: Annotated[Span[Counter], ACCOUNTS]
     halted: Counter  # 0, or why nothing more is drawn
 
 
@@ -101,6 +111,9 @@ class Pass(Struct):
     next_tile: Counter
     target: Address
     meter: Address
+    account: i64
+    writes_depth: i32
+    unread: i32  # nothing will read what it draws
     arena: Span[u8]
     lists: Span[TriangleList]
     chunk_count: i64
@@ -119,8 +132,13 @@ def reach_of(left: Any, top: Any, right: Any, bottom: Any) -> Any:
 
 
 @kernel
-def charge(meter: Meter, work: int) -> bool:
+def state_of(drawn: Pass, key: int) -> PixelState:
+    return reinterpret(drawn.arena[key & ~FLAGS :], PixelState)[0]
+
+
+@kernel
+def charge(meter: Meter, account: int, work: int) -> bool:
     """Whether to go on."""
-    if atomics.add(meter.work, work) > MAX_WORK:
+    if atomics.add(meter.accounts[account], work) > MAX_WORK:
         atomics.replace(meter.halted, 0, OVERWORKED)
     return not atomics.read(meter.halted)

@@ -3,10 +3,11 @@
 import ctypes
 from typing import Annotated
 
-from dreambox.jit import Address, Span, Struct, i32, kernel, span_at
+from dreambox.jit import Address, Span, Struct, f64, i32, kernel, span_at
 from dreambox.jit.lanes import Ints, Mask
 from dreambox.vdp.constants import TEXTURE_UNITS, Compare
 from dreambox.vdp.memory.image import Image
+from dreambox.vdp.memory.surface import Surface
 from dreambox.vu.interpreter import Bindings
 
 
@@ -51,9 +52,14 @@ class PixelState(Struct):
 class VertexState(Struct):
     bindings: Bindings
     viewport: Annotated[Span[i32], 4]
-    scissor: Box  # the viewport, cut to the target
     culling: i32
     winding: i32
+    # The rest follows from the viewport and the target, and is in the target's stored pixels.
+    scissor: Box
+    scale: i32
+    subpixel_bits: i32
+    middle: Annotated[Span[f64], 2]
+    half_size: Annotated[Span[f64], 2]
 
 
 PIXEL_STATE_SIZE, VERTEX_STATE_SIZE = ctypes.sizeof(PixelState), ctypes.sizeof(VertexState)
@@ -65,13 +71,18 @@ def image_at(address: int) -> Image:
 
 
 @kernel
-def cut_box(box: Box, rect: Span[i32], width: int, height: int) -> None:
-    """The part of x, y, w, h that lies on a target. It may be empty."""
-    box.left, box.top = min(max(rect[0], 0), width), min(max(rect[1], 0), height)
-    box.right, box.bottom = (
-        min(max(rect[0] + rect[2], 0), width) - 1,
-        min(max(rect[1] + rect[3], 0), height) - 1,
-    )
+def set_box(box: Box, left: int, top: int, width: int, height: int, scale: int) -> None:
+    box.left, box.top = left * scale, top * scale
+    box.right, box.bottom = (left + width) * scale - 1, (top + height) * scale - 1
+
+
+@kernel
+def cut_box(box: Box, rect: Span[i32], surface: Surface) -> None:
+    """The stored pixels of a cart's x, y, width and height that lie on a surface. There may be none."""
+    width, height = surface.width // surface.scale, surface.height // surface.scale
+    left, top = min(max(rect[0], 0), width), min(max(rect[1], 0), height)
+    right, bottom = min(max(rect[0] + rect[2], 0), width), min(max(rect[1] + rect[3], 0), height)
+    set_box(box, left, top, right - left, bottom - top, surface.scale)
 
 
 FAR = 1 << 30  # no two depths differ by more

@@ -6,7 +6,6 @@ Whatever passes here can be drawn, so nothing behind it checks or fails.
 from dreambox.jit import (
     Span,
     address_of,
-    atomics,
     call_native,
     copy,
     entry,
@@ -37,9 +36,10 @@ from dreambox.vdp.front import image_calls
 from dreambox.vdp.front.commands import Call, Command, Fault
 from dreambox.vdp.front.draws import submit, submit_wide
 from dreambox.vdp.front.registers import Registers, record_fault
-from dreambox.vdp.front.stream import close_pass, drain, swap_arenas
+from dreambox.vdp.front.stream import close_pass, drain, open_account, start_all, start_jobs, swap_arenas
 from dreambox.vdp.memory.surface import COLOR, DEPTH
 from dreambox.vdp.passes import MAX_SCREENS, OVERWORKED
+from dreambox.vdp.pixels.transfers import Transfer, band_count
 from dreambox.vdp.state import image_at
 from dreambox.vu.instructions import CONSTANT_SLOTS, INPUT_SLOTS, MAX_WORDS, VertexFormat
 from dreambox.vu.planner import make_plan
@@ -135,7 +135,7 @@ def set_vu_state(registers: Registers, call: int, a: Span[i32], data: Span[u8]) 
             return record_fault(
                 registers, Fault.CONSTANT_SLOT, a[0] if a[0] < 0 else max(a[0], CONSTANT_SLOTS)
             )
-        copy(bindings.constants[4 * a[0] :], reinterpret(data, f32))
+        copy(bindings.constants[4 * a[0] :], reinterpret(data[: len(data) & -16], f32))
     elif call == Call.SET_VU_LAYOUT:
         if not 0 <= a[0] < INPUT_SLOTS:
             return record_fault(registers, Fault.INPUT_SLOT, a[0])
@@ -242,7 +242,7 @@ def execute(registers: Registers, command: Command, data: int) -> int:
 @entry
 def end_frame(registers: Registers) -> int:
     """The frame goes on being drawn; this waits only for the one before. Returns a Fault."""
-    settings, meter = registers.settings, registers.stream.meter
+    settings = registers.settings
     for number in range(TEXTURE_UNITS):
         unit = settings.pixel.units[number]
         if unit.image and image_at(unit.image).released:
@@ -250,7 +250,7 @@ def end_frame(registers: Registers) -> int:
     if image_at(settings.target).released:
         set_target(registers, registers.screen)
     swap_arenas(registers.stream)
-    atomics.add(meter.work, -atomics.read(meter.work))
+    open_account(registers.stream)
     registers.last_counts = registers.counts
     registers.counts.draws = registers.counts.triangles = registers.counts.vu_cycles = 0
     return overwork(registers)
@@ -263,6 +263,22 @@ def finish(registers: Registers, image: int) -> int:
         image_calls.freshen_texels(registers.stream, image_at(image))
     drain(registers.stream)
     return overwork(registers)
+
+
+@entry
+def transfer_now(registers: Registers, function: int, job: Transfer, height: int) -> None:
+    """One of the console's own transfers, after all that was submitted. The cart is not billed."""
+    stream = registers.stream
+    image_calls.freshen_surface(stream, image_at(job.target))
+    start_all(stream)
+    start_jobs(stream, function, address_of(job), band_count(height))
+    drain(stream)
+
+
+@entry
+def defer(registers: Registers, on: int) -> None:
+    start_all(registers.stream)
+    registers.stream.deferring = on
 
 
 @entry

@@ -34,12 +34,13 @@ from dreambox.vdp.front.commands import Fault
 from dreambox.vdp.front.image_calls import freshen_surface, freshen_texels
 from dreambox.vdp.front.registers import Registers, record_fault
 from dreambox.vdp.front.stream import MAX_DATA, Stream, arena_of, make_room, open_chunk, take_bytes, take_data
-from dreambox.vdp.passes import CHUNK_PRIMITIVES, Chunk, Run
+from dreambox.vdp.geometry.setup import aim_at
+from dreambox.vdp.memory.surface import COLOR, DEPTH
+from dreambox.vdp.passes import CHUNK_PRIMITIVES, Chunk, Pass, Run
 from dreambox.vdp.state import (
     PIXEL_STATE_SIZE,
     VERTEX_STATE_SIZE,
     PixelState,
-    cut_box,
     image_at,
     set_depth_test,
 )
@@ -156,11 +157,11 @@ def prepare_images(registers: Registers) -> None:
     if target.texels_are_newer:
         freshen_surface(registers.stream, target)
     target.surface_is_newer = 1
+    target.changes[COLOR] += 1
+    target.changes[DEPTH] += settings.pixel.depth_write
     if not registers.copies.vertex:
         registers.copies.reach = vertex_reach(registers)
-        cut_box(
-            settings.vertex.scissor, settings.vertex.viewport, target.surface.width, target.surface.height
-        )
+        aim_at(settings.vertex, target.surface)
 
 
 @stage
@@ -192,6 +193,7 @@ def submit(registers: Registers, topology: int, data: Span[u8]) -> int:
         make_room(stream, size)
         if full or not stream.open_chunk:
             open_chunk(stream, settings.target)
+        span_at(Pass, stream.open_pass, 1)[0].writes_depth |= settings.pixel.depth_write
         keep_settings(registers)
         append_run(
             registers, span_at(Chunk, stream.open_chunk, 1)[0], topology, count, data[start : start + size]

@@ -4,14 +4,15 @@ import ctypes
 
 from dreambox.jit import Span, address_of, copy, i32, kernel, reinterpret, stage, u8
 from dreambox.jit.lanes import float_bits
-from dreambox.vdp.constants import BITS_PER_TEXEL, Compare, TextureFormat
+from dreambox.vdp.constants import Compare
 from dreambox.vdp.front.commands import Fault
 from dreambox.vdp.front.registers import Registers, record_fault
 from dreambox.vdp.front.stream import Stream, close_pass, drain, make_room, publish, take_bytes, take_data
-from dreambox.vdp.memory.image import Image
-from dreambox.vdp.memory.surface import COLOR, TILE_HEIGHT
-from dreambox.vdp.pixels.transfers import OVERREAD, Transfer
-from dreambox.vdp.state import cut_box, image_at, set_depth_test
+from dreambox.vdp.memory.decoders import OVERREAD, upload_size
+from dreambox.vdp.memory.image import NATIVE, SCALED, Image, is_enlarged
+from dreambox.vdp.memory.surface import COLOR
+from dreambox.vdp.pixels.transfers import Transfer, band_count
+from dreambox.vdp.state import cut_box, image_at, set_box, set_depth_test
 
 TRANSFER_SIZE = ctypes.sizeof(Transfer)
 INFINITY_BITS, TWO_BITS = 0x7F800000, 0x40000000
@@ -26,25 +27,50 @@ def new_transfer(stream: Stream, target: Image, data_size: int) -> Transfer:
 
 
 @kernel
-def publish_bands(stream: Stream, function: int, job: Transfer, width: int, height: int) -> None:
-    publish(stream, function, address_of(job), (height + TILE_HEIGHT - 1) // TILE_HEIGHT, width * height >> 4)
+def publish_bands(stream: Stream, function: int, job: Transfer, width: int, height: int, scale: int) -> None:
+    """For so many native pixels, stored at a scale."""
+    publish(stream, function, address_of(job), band_count(height * scale), width * height >> 4)
+
+
+@kernel
+def publish_whole(stream: Stream, function: int, job: Transfer, image: Image) -> None:
+    native = image.levels[NATIVE]
+    publish_bands(stream, function, job, native.width, native.height, image.surface.scale)
 
 
 @stage
 def freshen_texels(stream: Stream, image: Image) -> None:
     if image.surface_is_newer:
         close_pass(stream)
-        job = new_transfer(stream, image, 0)
-        publish_bands(stream, stream.functions.resolve, job, image.surface.width, image.surface.height)
+        publish_whole(stream, stream.functions.resolve, new_transfer(stream, image, 0), image)
         image.surface_is_newer = 0
 
 
 @stage
 def freshen_surface(stream: Stream, image: Image) -> None:
     if image.texels_are_newer:
-        job = new_transfer(stream, image, 0)
-        publish_bands(stream, stream.functions.unresolve, job, image.surface.width, image.surface.height)
+        job, level = new_transfer(stream, image, 0), image.levels[0]
+        job.data, job.pitch = reinterpret(image.texels[level.start + level.pitch + 1 :], u8), 4 * level.pitch
+        job.plane = COLOR
+        publish_whole(stream, stream.functions.write_plane, job, image)
         image.texels_are_newer = 0
+
+
+@stage
+def enlarge(stream: Stream, image: Image, x: int, y: int, width: int, height: int) -> None:
+    job = new_transfer(stream, image, 0)
+    set_box(job.box, x, y, width, height, 1)
+    publish_bands(stream, stream.functions.enlarge, job, width, height, 1)
+
+
+@stage
+def store_as(stream: Stream, image: Image, form: int) -> None:
+    """Level 0 becomes NATIVE or SCALED. That is rare enough to wait for the jobs that use it as it is."""
+    if image.levels[0].scale != image.levels[form].scale:
+        drain(stream)
+        image.levels[0] = image.levels[form]
+        if form == SCALED:
+            enlarge(stream, image, 0, 0, image.levels[NATIVE].width, image.levels[NATIVE].height)
 
 
 @stage
@@ -53,6 +79,7 @@ def before_writing(registers: Registers, image: Image, level: int) -> None:
         close_pass(registers.stream)
     freshen_texels(registers.stream, image)
     image.texels_are_newer = len(image.surface.tiles) != 0
+    image.changes[COLOR] += 1
     if not image.uploaded >> level & 1:
         image.uploaded |= 1 << level
         registers.copies.pixel = 0
@@ -65,15 +92,9 @@ def clear(registers: Registers, plane: int, value: int) -> None:
     job = new_transfer(stream, target, 0)
     job.plane, job.value = plane, value
     publish(stream, stream.functions.clear, address_of(job), 1, 0)
+    target.changes[plane] += 1
     if plane == COLOR:
         target.surface_is_newer, target.texels_are_newer = 1, 0
-
-
-@kernel
-def upload_size(kind: int, width: int, height: int) -> int:
-    if kind in (TextureFormat.DXT1, TextureFormat.DXT3):
-        width, height = width + 3 & -4, height + 3 & -4
-    return width * height * BITS_PER_TEXEL[kind] >> 3
 
 
 @stage
@@ -81,7 +102,9 @@ def upload(registers: Registers, image: Image, level: int, rect: Span[i32], data
     """An empty `rect` is the whole level. Leaves the size that the upload takes as the culprit."""
     if not 0 <= level < image.level_count:
         return record_fault(registers, Fault.LEVEL, level)
-    x, y, width, height = 0, 0, image.levels[level].width, image.levels[level].height
+    place = level if level else NATIVE
+    shape = image.levels[place]
+    x, y, width, height = 0, 0, shape.width, shape.height
     if len(rect):
         if (
             min(min(rect[0], rect[1]), min(rect[2], rect[3])) < 0
@@ -93,26 +116,39 @@ def upload(registers: Registers, image: Image, level: int, rect: Span[i32], data
     registers.culprit = size = upload_size(image.format, width, height)
     if size > len(data):
         return Fault.SHORT_DATA
-    if size:
-        before_writing(registers, image, level)
-        job = new_transfer(registers.stream, image, size + OVERREAD)
-        job.level, job.data = level, take_data(registers.stream, size + OVERREAD)
-        job.box.left, job.box.top, job.box.right, job.box.bottom = x, y, x + width - 1, y + height - 1
-        copy(job.data, data[:size])
-        publish_bands(registers.stream, registers.stream.functions.upload, job, width, height)
+    if not size:
+        return Fault.NONE
+    stream, whole = registers.stream, width == shape.width and height == shape.height
+    before_writing(registers, image, level)
+    if whole and level == 0 and not len(image.surface.tiles):
+        store_as(stream, image, NATIVE)
+    job = new_transfer(stream, image, size + OVERREAD)
+    job.level, job.data, job.keep = place, take_data(stream, size + OVERREAD), data[:0]
+    image.intact &= ~(1 << level)
+    if whole and len(image.encoded):
+        job.keep = image.encoded[shape.encoded_start :][:size]
+        image.intact |= 1 << level
+    set_box(job.box, x, y, width, height, 1)
+    copy(job.data, data[:size])
+    publish_bands(stream, stream.functions.upload, job, width, height, 1)
+    if level == 0 and is_enlarged(image):
+        enlarge(stream, image, x, y, width, height)
     return Fault.NONE
+
+
+@kernel
+def ceiling(value: float) -> int:
+    return int(value) + (int(value) < value)
 
 
 @kernel
 def copied_range(
     source: int, source_size: int, limit: int, start: int, size: int, room: int
 ) -> tuple[int, int]:
-    """On one axis: the first and last texel of the destination that exists, and whose centre has a source."""
+    """On one axis: the range of the destination's texels that exist, and whose centres have a source."""
     low, high = max(-source, 0) * size / source_size, min(limit - source, source_size) * size / source_size
     first, end = min(low, size) - 0.5, min(max(high, 0.0), size) - 0.5
-    return max(start + int(first) + (int(first) < first), 0), min(
-        start + int(end) + (int(end) < end), room
-    ) - 1
+    return max(start + ceiling(first), 0), min(start + ceiling(end), room)
 
 
 @stage
@@ -120,39 +156,29 @@ def copy_target(registers: Registers, image: Image, source: Span[i32], to: Span[
     smallest = min(min(source[2], source[3]), min(to[2], to[3]))
     if smallest <= 0:
         return Fault.RECT if smallest else Fault.NONE
-    stream, target, snapshot = (
-        registers.stream,
-        image_at(registers.settings.target),
-        image_at(registers.snapshot),
-    )
-    left, right = copied_range(
-        source[0], source[2], target.surface.width, to[0], to[2], image.levels[0].width
-    )
-    top, bottom = copied_range(
-        source[1], source[3], target.surface.height, to[1], to[3], image.levels[0].height
-    )
-    if left > right or top > bottom:
+    stream, target = registers.stream, image_at(registers.settings.target)
+    had, room = target.levels[NATIVE], image.levels[NATIVE]
+    left, right = copied_range(source[0], source[2], had.width, to[0], to[2], room.width)
+    top, bottom = copied_range(source[1], source[3], had.height, to[1], to[3], room.height)
+    if left >= right or top >= bottom:
         return Fault.NONE
     freshen_texels(stream, target)
     if address_of(image) == address_of(target):
         # Rare enough to wait for: nothing may be reading the snapshot when it changes shape.
         drain(stream)
-        snapshot.levels[0] = target.levels[0]
-        copy(snapshot.texels, target.texels)
-        target = snapshot
+        target = image_at(registers.snapshot)
+        target.levels[0] = image.levels[0]
+        copy(target.texels, image.texels)
     before_writing(registers, image, 0)
-    job = new_transfer(stream, image, 0)
-    job.source, job.box.left, job.box.top, job.box.right, job.box.bottom = (
-        address_of(target),
-        left,
-        top,
-        right,
-        bottom,
-    )
+    store_as(stream, image, SCALED)
+    job, scale, source_scale = new_transfer(stream, image, 0), image.levels[0].scale, target.levels[0].scale
+    job.source = address_of(target)
+    set_box(job.box, left, top, right - left, bottom - top, scale)
     for axis in range(2):
         step = source[2 + axis] / to[2 + axis]
-        job.mapping[2 * axis], job.mapping[2 * axis + 1] = source[axis] + (0.5 - to[axis]) * step, step
-    publish_bands(stream, stream.functions.stretch, job, right + 1 - left, bottom + 1 - top)
+        job.mapping[2 * axis] = (source[axis] + (0.5 / scale - to[axis]) * step) * source_scale
+        job.mapping[2 * axis + 1] = step * source_scale / scale
+    publish_bands(stream, stream.functions.stretch, job, right - left, bottom - top, scale)
     return Fault.NONE
 
 
@@ -174,8 +200,9 @@ def query_depths(registers: Registers, bits: int, compare: int, rect: Span[i32])
     if magnitude > INFINITY_BITS:  # NaN
         compare = Compare.ALWAYS if compare in (Compare.NOTEQUAL, Compare.ALWAYS) else Compare.NEVER
     set_depth_test(job.depth_test, compare)
-    cut_box(job.box, rect, target.surface.width, target.surface.height)
+    cut_box(job.box, rect, target.surface)
     job.result = address_of(registers.query_result)
     area = (job.box.right + 1 - job.box.left) * (job.box.bottom + 1 - job.box.top)
-    publish(stream, stream.functions.count_depths, address_of(job), 1, area >> 4)
+    samples = target.surface.scale * target.surface.scale
+    publish(stream, stream.functions.count_depths, address_of(job), 1, area // samples >> 4)
     return Fault.NONE

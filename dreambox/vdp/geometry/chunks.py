@@ -5,8 +5,9 @@ from dreambox.jit.lanes import LANES, Ints, lane_numbers, load, minimum, select
 from dreambox.vdp.constants import Topology
 from dreambox.vdp.geometry.clipper import Clipper, classify, clip_and_set_up, out_of_sight, set_guard_band
 from dreambox.vdp.geometry.setup import Corners, Setup, set_up
+from dreambox.vdp.geometry.sprites import fit_sprites
 from dreambox.vdp.passes import NOWHERE, TRIANGLE_SIZE, Chunk, Meter, Pass, Run, TriangleList, charge
-from dreambox.vdp.state import VertexState
+from dreambox.vdp.state import VertexState, image_at
 from dreambox.vu.interpreter import Batch, load_constants, run_batch
 from dreambox.vu.planner import Plan
 
@@ -85,10 +86,13 @@ def draw_chunk(chunk: Chunk, index: int, space: GeometrySpace) -> int:
     owner = span_at(Pass, chunk.owner, 1)[0]
     out, address, done = owner.lists[index], chunk.first_run, 0
     out.count = 0
-    if charge(span_at(Meter, owner.meter, 1)[0], 0):
+    if charge(span_at(Meter, owner.meter, 1)[0], owner.account, 0):
         while address:
             run = span_at(Run, address, 1)[0]
             draw_run(space, run, chunk.keys[done:], out)
             address, done = run.following, done + run.count
+    scale = image_at(owner.target).surface.scale
+    if scale > 1:
+        fit_sprites(owner, out, scale)
     owner.reaches[index] = whole_reach(out)
     return 0

@@ -47,8 +47,7 @@ class Clipper(Struct):
 
 @kernel
 def set_guard_band(clipper: Clipper, state: VertexState) -> None:
-    half_width, half_height = state.viewport[2] / 2, state.viewport[3] / 2
-    x, y = state.viewport[0] + half_width, state.viewport[1] + half_height
+    x, y, half_width, half_height = state.middle[0], state.middle[1], state.half_size[0], state.half_size[1]
     bounds, scissor = clipper.bounds, state.scissor
     bounds[0], bounds[1] = (
         (x - scissor.left + GUARD_BAND) / half_width,

@@ -19,13 +19,12 @@ from dreambox.jit.lanes import (
     select,
 )
 from dreambox.vdp.constants import Winding
-from dreambox.vdp.memory.surface import TILE_HEIGHT, TILE_WIDTH
+from dreambox.vdp.memory.surface import TILE_HEIGHT, TILE_WIDTH, Surface
 from dreambox.vdp.passes import (
     OFFSET,
     PERSPECTIVE,
     SCISSORED,
     SMOOTH,
-    SUBPIXEL_BITS,
     TINTED,
     TRIANGLE_VECTORS,
     Triangle,
@@ -34,15 +33,13 @@ from dreambox.vdp.passes import (
     reach_of,
 )
 from dreambox.vdp.pixels.color import ONE, WHOLE
-from dreambox.vdp.state import VertexState
+from dreambox.vdp.state import VertexState, cut_box
 from dreambox.vu.instructions import COL, OCOL, TEX
 from dreambox.vu.interpreter import Row
 
-SUBPIXELS = 1 << SUBPIXEL_BITS
-# The clipper cuts what goes further than this past the scissor. With room for its rounding, the band around
-# any target then holds under 2**23 pixels, which keeps edge functions within 32 bits.
-GUARD_BAND = 640
-FURTHEST = GUARD_BAND + 32
+MAX_SUBPIXEL_BITS = 8
+GUARD_BAND = 640  # the clipper cuts what goes more pixels than this past the scissor
+FURTHEST = GUARD_BAND + 32  # with room for its rounding, and for a line's width
 TILE_WIDTH_BITS, TILE_HEIGHT_BITS = TILE_WIDTH.bit_length() - 1, TILE_HEIGHT.bit_length() - 1
 
 if TYPE_CHECKING:
@@ -79,37 +76,57 @@ def component(corners: Corners, index: int) -> Three:
 
 
 @kernel
-def snap(value: Floats, middle: float, half_size: float, first: int, last: int) -> Ints:
-    """Subpixels from the centre of pixel 0."""
-    subpixels = value * (half_size * SUBPIXELS) + (middle - 0.5) * SUBPIXELS
-    return Ints(nearest(clamp(subpixels, (first - FURTHEST) * SUBPIXELS, (last + FURTHEST) * SUBPIXELS)))
+def aim_at(state: VertexState, surface: Surface) -> None:
+    """Work out the part of the state that depends on the target.
+
+    An edge function reaches the guard band's area, in pixels, times the subpixels in one. A surface that is
+    too large for that to fit 32 bits has fewer subpixels, but at least 256 to a native pixel.
+    """
+    cut_box(state.scissor, state.viewport, surface)
+    state.scale, state.subpixel_bits = surface.scale, MAX_SUBPIXEL_BITS
+    while (surface.width + 2 * FURTHEST) * (surface.height + 2 * FURTHEST) << state.subpixel_bits >= 1 << 31:
+        state.subpixel_bits -= 1
+    for axis in range(2):
+        state.half_size[axis] = state.viewport[2 + axis] * surface.scale / 2
+        state.middle[axis] = state.viewport[axis] * surface.scale + state.half_size[axis]
+
+
+@kernel
+def snap(value: Floats, middle: float, half_size: float, first: int, last: int, pixel: int) -> Ints:
+    """Subpixels from the centre of pixel 0. Here and below, `pixel` is how many make one."""
+    subpixels = value * (half_size * pixel) + (middle - 0.5) * pixel
+    return Ints(nearest(clamp(subpixels, (first - FURTHEST) * pixel, (last + FURTHEST) * pixel)))
 
 
 @kernel
 def project(
-    values: Three, inverse_w: Three, middle: float, half_size: float, first: int, last: int
+    values: Three, inverse_w: Three, middle: float, half_size: float, first: int, last: int, pixel: int
 ) -> Snapped:
     return (
-        snap(values[0] * inverse_w[0], middle, half_size, first, last),
-        snap(values[1] * inverse_w[1], middle, half_size, first, last),
-        snap(values[2] * inverse_w[2], middle, half_size, first, last),
+        snap(values[0] * inverse_w[0], middle, half_size, first, last, pixel),
+        snap(values[1] * inverse_w[1], middle, half_size, first, last, pixel),
+        snap(values[2] * inverse_w[2], middle, half_size, first, last, pixel),
     )
 
 
 @kernel
-def widen_along(ends: Snapped, major: Mask) -> Snapped:
+def widen_along(ends: Snapped, major: Mask, length: Ints, pixel: int, scale: int) -> Snapped:
     # Going backwards, one subpixel more makes the fill rule keep the first pixel and not the last.
-    backwards = select(major & (ends[2] < ends[0]), Ints(1), 0)
-    half = select(major, 0, Ints(SUBPIXELS // 2))
+    shift = select(major & (ends[2] < ends[0]), Ints(1), 0)
+    if scale > 1:  # start where the first native pixel does, so that the corners of a box are filled
+        direction = clamp(Floats(ends[2] - ends[0]) / Floats(maximum(length, 1)), -1.0, 1.0)
+        shift -= Ints(nearest(direction * (pixel * (scale - 1) // 2)))
+    half = select(major, 0, Ints(pixel * scale // 2))
     middle = select(lane_numbers() & 1 == 0, half, -half)
-    return ends[0] + backwards - half, ends[1] + backwards + middle, ends[2] + backwards + half
+    return ends[0] + shift - half, ends[1] + shift + middle, ends[2] + shift + half
 
 
 @kernel
-def widen_lines(x: Snapped, y: Snapped) -> tuple[Snapped, Snapped]:
-    """Lanes (a, a, b) and (a, b, b) become a band that is one pixel across the line's shorter axis."""
-    flat = abs(x[2] - x[0]) >= abs(y[2] - y[0])
-    return widen_along(x, flat), widen_along(y, ~flat)
+def widen_lines(x: Snapped, y: Snapped, pixel: int, scale: int) -> tuple[Snapped, Snapped]:
+    """Lanes (a, a, b) and (a, b, b) become a band that is one native pixel across the line's shorter axis."""
+    width, height = abs(x[2] - x[0]), abs(y[2] - y[0])
+    flat, length = width >= height, maximum(width, height)
+    return widen_along(x, flat, length, pixel, scale), widen_along(y, ~flat, length, pixel, scale)
 
 
 @kernel
@@ -121,21 +138,23 @@ def doubled_area(x: Snapped, y: Snapped) -> Floats:
 
 
 @kernel
-def pixel_range(snapped: Snapped, low: int, high: int) -> tuple[Ints, Ints, Mask]:
+def pixel_range(snapped: Snapped, low: int, high: int, shift: int) -> tuple[Ints, Ints, Mask]:
     """The first and last pixel centre within both, and whether the bounds cut any off."""
-    first = minimum(minimum(snapped[0], snapped[1]), snapped[2]) + (SUBPIXELS - 1) >> SUBPIXEL_BITS
-    last = maximum(maximum(snapped[0], snapped[1]), snapped[2]) - 1 >> SUBPIXEL_BITS
+    first = minimum(minimum(snapped[0], snapped[1]), snapped[2]) + ((1 << shift) - 1) >> shift
+    last = maximum(maximum(snapped[0], snapped[1]), snapped[2]) - 1 >> shift
     return maximum(first, low), minimum(last, high), (first < low) | (last > high)
 
 
 @kernel
-def set_edge(to: Span[Ints], x: Snapped, y: Snapped, start: int, end: int, clockwise: Mask) -> None:
+def set_edge(
+    to: Span[Ints], x: Snapped, y: Snapped, start: int, end: int, clockwise: Mask, shift: int
+) -> None:
     across, down = y[end] - y[start], x[start] - x[end]
     across, down = select(clockwise, -across, across), select(clockwise, -down, down)
     bias = select((across > 0) | ((across == 0) & (down > 0)), 0, Ints(1))  # the top-left rule
-    within_pixel = across * (x[start] & SUBPIXELS - 1) + down * (y[start] & SUBPIXELS - 1)
-    whole_pixels = across * (x[start] >> SUBPIXEL_BITS) + down * (y[start] >> SUBPIXEL_BITS)
-    to[0], to[1], to[2] = across, down, (-within_pixel - bias >> SUBPIXEL_BITS) - whole_pixels
+    within_pixel = across * (x[start] & (1 << shift) - 1) + down * (y[start] & (1 << shift) - 1)
+    whole_pixels = across * (x[start] >> shift) + down * (y[start] >> shift)
+    to[0], to[1], to[2] = across, down, (-within_pixel - bias >> shift) - whole_pixels
 
 
 @kernel
@@ -175,12 +194,14 @@ def set_slopes(to: Span[Floats], values: Three, weights: tuple[Floats, Floats, F
 
 
 @kernel
-def set_planes(lanes: TriangleLanes, corners: Corners, x: Snapped, y: Snapped, area: Floats) -> None:
-    scale = SUBPIXELS / area
+def set_planes(
+    lanes: TriangleLanes, corners: Corners, x: Snapped, y: Snapped, area: Floats, pixel: int
+) -> None:
+    scale = pixel / area
     # The slopes of each corner's weight on the screen.
     x1, y1 = Floats(y[2] - y[0]) * scale, Floats(x[0] - x[2]) * scale
     x2, y2 = Floats(y[0] - y[1]) * scale, Floats(x[1] - x[0]) * scale
-    lanes.origin[0], lanes.origin[1] = Floats(x[0]) * (1 / SUBPIXELS), Floats(y[0]) * (1 / SUBPIXELS)
+    lanes.origin[0], lanes.origin[1] = Floats(x[0]) * (1 / pixel), Floats(y[0]) * (1 / pixel)
     z, w = component(corners, 2), component(corners, 3)
     lanes.depth[2] = z[0] / w[0]
     set_slopes(lanes.depth, (lanes.depth[2], z[1] / w[1], z[2] / w[2]), (x1, y1, x2, y2))
@@ -227,31 +248,29 @@ def set_up(
     """`live` has a bit for each lane to draw. Those lie inside the guard band, in front of the eye."""
     w = component(corners, 3)
     inverse_w = 1 / w[0], 1 / w[1], 1 / w[2]
-    viewport, scissor = state.viewport, state.scissor
-    half_width, half_height = viewport[2] / 2, viewport[3] / 2
-    x = project(
-        component(corners, 0), inverse_w, viewport[0] + half_width, half_width, scissor.left, scissor.right
-    )
+    middle, half_size, scissor, shift = state.middle, state.half_size, state.scissor, state.subpixel_bits
+    pixel = 1 << shift
+    x = project(component(corners, 0), inverse_w, middle[0], half_size[0], scissor.left, scissor.right, pixel)
     y = project(
-        component(corners, 1), inverse_w, viewport[1] + half_height, -half_height, scissor.top, scissor.bottom
+        component(corners, 1), inverse_w, middle[1], -half_size[1], scissor.top, scissor.bottom, pixel
     )
     if lines:
-        x, y = widen_lines(x, y)
+        x, y = widen_lines(x, y, pixel, state.scale)
     area = doubled_area(x, y)
     live &= bits(area != 0)
     if state.culling and not lines:
         live &= bits(area < 0) if state.winding == Winding.CCW else bits(area > 0)
-    left, right, cut_across = pixel_range(x, scissor.left, scissor.right)
-    top, bottom, cut_down = pixel_range(y, scissor.top, scissor.bottom)
+    left, right, cut_across = pixel_range(x, scissor.left, scissor.right, shift)
+    top, bottom, cut_down = pixel_range(y, scissor.top, scissor.bottom, shift)
     live &= bits((left <= right) & (top <= bottom))
     if not live:
         return
     lanes = setup.lanes
     lanes.box[0], lanes.box[1] = left | top << 16, right | bottom << 16
-    set_edge(lanes.edges, x, y, 0, 1, area > 0)
-    set_edge(lanes.edges[3:], x, y, 1, 2, area > 0)
-    set_edge(lanes.edges[6:], x, y, 2, 0, area > 0)
-    set_planes(lanes, corners, x, y, area)
+    set_edge(lanes.edges, x, y, 0, 1, area > 0, shift)
+    set_edge(lanes.edges[3:], x, y, 1, 2, area > 0, shift)
+    set_edge(lanes.edges[6:], x, y, 2, 0, area > 0, shift)
+    set_planes(lanes, corners, x, y, area, pixel)
     flags = set_colors(lanes.colors, corners, COL, ONE, live, TINTED)
     if reinterpret(corners.outputs, i64)[OCOL]:  # else the program leaves it zero
         flags |= set_colors(lanes.offset_colors, corners, OCOL, 0, live, OFFSET)

@@ -17,9 +17,17 @@ from dreambox.jit.lanes import (
     store,
     store_interleaved,
 )
-from dreambox.vdp.constants import TextureFormat
+from dreambox.vdp.constants import BITS_PER_TEXEL, TextureFormat
 
 OPAQUE = -(1 << 24)
+OVERREAD = 256  # bytes that must follow the data, since whole lanes are loaded
+
+
+@kernel
+def upload_size(kind: int, width: int, height: int) -> int:
+    if kind in (TextureFormat.DXT1, TextureFormat.DXT3):
+        width, height = width + 3 & -4, height + 3 & -4
+    return width * height * BITS_PER_TEXEL[kind] >> 3
 
 
 @kernel

@@ -2,12 +2,15 @@
 
 from typing import Annotated
 
-from dreambox.jit import Span, Struct, copy, f32, i32, i64, kernel
+from dreambox.jit import Span, Struct, copy, f32, i32, i64, kernel, u8
 from dreambox.vdp.constants import MAX_LEVELS
 from dreambox.vdp.memory.surface import Surface
 
 SUBTEXELS = 256
 SLACK = 16  # texels after the last level, so that whole lanes can be loaded there
+# Two more places among an image's levels: level 0 at its native size, and at the VDP's scale.
+# `levels[0]` is a copy of the one in use.
+NATIVE, SCALED = MAX_LEVELS, MAX_LEVELS + 1
 
 
 class Level(Struct):
@@ -17,21 +20,32 @@ class Level(Struct):
     pitch: i32
     width: i32
     height: i32
-    scales: Annotated[Span[f32], 2]  # width and height, in subtexels
+    subtexels: Annotated[Span[f32], 2]  # its width and height in those
+    scale: i32
+    encoded_start: i32
 
 
 class Image(Struct):
     texels: Span[i32]
-    levels: Annotated[Span[Level], MAX_LEVELS]
+    encoded: Span[u8]  # each level as it was last uploaded whole; empty for RGBA8888
+    levels: Annotated[Span[Level], MAX_LEVELS + 2]
     surface: Surface  # only a render target's has tiles
     level_count: i32
     format: i32
     # The rest is the front end's, and tells how things will stand once the queued jobs have run.
     uploaded: i32  # a bit for each level
+    intact: i32  # a bit for each level that `encoded` still holds
     released: i32
     surface_is_newer: i32
     texels_are_newer: i32
     last_sampled: i64  # the number of a pass
+    changes: Annotated[Span[i64], 2]  # how often it has been written, by COLOR and DEPTH
+    unread_planes: i64  # a bit for each, while the backlog is searched
+
+
+@kernel
+def is_enlarged(image: Image) -> bool:
+    return image.levels[0].scale > 1
 
 
 @kernel

@@ -30,8 +30,15 @@ class Tile(Struct):
 class Surface(Struct):
     tiles: Span[Tile]
     tiles_across: i32
-    width: i32
+    width: i32  # as stored: `scale` times what the cart knows
     height: i32
+    scale: i32
+
+
+@kernel
+def block_at(surface: Surface, x: int, y: int) -> tuple[Tile, int]:
+    tile = surface.tiles[y // TILE_HEIGHT * surface.tiles_across + x // TILE_WIDTH]
+    return tile, y % TILE_HEIGHT // BLOCK * BLOCKS_ACROSS + x % TILE_WIDTH // BLOCK
 
 
 @kernel

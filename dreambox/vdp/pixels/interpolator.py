@@ -1,6 +1,6 @@
 """Gives a fragment its perspective-correct attributes, in its lanes of a slot."""
 
-from dreambox.jit import Span, f32, i16, i32, kernel, reinterpret
+from dreambox.jit import Span, f32, i16, i32, kernel, reinterpret, u8
 from dreambox.jit.lanes import (
     Floats,
     Ints,
@@ -13,7 +13,7 @@ from dreambox.jit.lanes import (
 )
 from dreambox.vdp.constants import TEXTURE_UNITS
 from dreambox.vdp.memory.surface import BLOCKS_ACROSS, lane_x, lane_y, lanes_of, wide_lanes_of
-from dreambox.vdp.passes import OFFSET, PERSPECTIVE, SMOOTH, TINTED, Triangle
+from dreambox.vdp.passes import LIMITED, OFFSET, PERSPECTIVE, SMOOTH, TINTED, Triangle
 from dreambox.vdp.pixels.color import ONE, WHOLE
 from dreambox.vdp.pixels.rasterizer import Fragments, block_of
 from dreambox.vdp.pixels.slots import OFFSET_COLOR, VERTEX_COLOR, Slot
@@ -23,13 +23,6 @@ from dreambox.vdp.state import PixelState
 @kernel
 def rise(slopes: Span[f32], x: Floats, y: Floats) -> Floats:
     return x * slopes[0] + y * slopes[1]
-
-
-@kernel
-def put_coordinates(to: Span[Floats], planes: Span[f32], x: Floats, y: Floats, w: Floats, mask: int) -> None:
-    u, v = rise(planes, x, y) * w + planes[4], rise(planes[2:], x, y) * w + planes[5]
-    merge(to, 0, wide_lanes_of(mask), u)
-    merge(to, 1, wide_lanes_of(mask), v)
 
 
 @kernel
@@ -54,16 +47,22 @@ def put_colors(
 
 
 @kernel
-def interpolate(slot: Slot, fragment: int, triangle: Triangle, state: PixelState, queue: Fragments) -> None:
+def interpolate(
+    slot: Slot, fragment: int, triangle: Triangle, state: PixelState, queue: Fragments, lists: Span[u8]
+) -> None:
     block, key = block_of(fragment), triangle.key
     x = Floats(lane_x()) + (queue.columns[block % BLOCKS_ACROSS] - triangle.origin[0])
     y = Floats(lane_y()) + (queue.rows[block // BLOCKS_ACROSS] - triangle.origin[1])
     w = 1 / (rise(triangle.inverse_w, x, y) + 1) if key & PERSPECTIVE else Floats(1)
     for number in range(TEXTURE_UNITS):
         if state.units[number].image:
-            put_coordinates(
-                slot.coordinates[2 * number :], triangle.coordinates[6 * number :], x, y, w, fragment
-            )
+            planes = triangle.coordinates[6 * number :]
+            u, v = rise(planes, x, y) * w + planes[4], rise(planes[2:], x, y) * w + planes[5]
+            if key & LIMITED:
+                limits = reinterpret(lists[triangle.limits :], f32)[4 * number :]
+                u, v = clamp(u, limits[0], limits[1]), clamp(v, limits[2], limits[3])
+            merge(slot.coordinates, 2 * number, wide_lanes_of(fragment), u)
+            merge(slot.coordinates, 2 * number + 1, wide_lanes_of(fragment), v)
     first = second = Shorts(0)
     if key & SMOOTH:
         first, second = (

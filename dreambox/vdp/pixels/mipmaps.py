@@ -6,6 +6,7 @@ Done one fragment at a time, this long chain of dependent steps takes half of th
 from dreambox.jit import Span, i32, i64, kernel, scratch, stage, u8
 from dreambox.jit.lanes import Floats, Ints, bit_cast, clamp, gather, lane_numbers, maximum, minimum, store
 from dreambox.vdp.constants import TEXTURE_UNITS
+from dreambox.vdp.memory.image import NATIVE
 from dreambox.vdp.memory.surface import BLOCK, BLOCKS_ACROSS, BLOCKS_ACROSS_BITS, BLOCKS_DOWN
 from dreambox.vdp.passes import Triangle
 from dreambox.vdp.pixels.rasterizer import BLOCK_SHIFT, Fragments
@@ -42,7 +43,7 @@ def choose_levels(
         unit = state.units[number]
         if unit.last_level:
             ux, uy, vx, vy = gather(Floats, 4, lists[COORDINATES + 24 * number :], indices)
-            size = image_at(unit.image).levels[0]
+            size = image_at(unit.image).levels[NATIVE]
             u = gradient((ux, uy), (x, y), w, (inverse_x, inverse_y), size.width)
             v = gradient((vx, vy), (x, y), w, (inverse_x, inverse_y), size.height)
             square = maximum(u[0] * u[0] + v[0] * v[0], u[1] * u[1] + v[1] * v[1])

@@ -1,6 +1,6 @@
 """A texture unit: from coordinates to filtered colours."""
 
-from dreambox.jit import Span, i32, kernel, reinterpret, stage
+from dreambox.jit import Span, i32, kernel, reinterpret, scratch, stage
 from dreambox.jit.lanes import (
     Floats,
     Ints,
@@ -12,23 +12,25 @@ from dreambox.jit.lanes import (
     multiply_fraction,
     multiply_high,
     nearest,
+    select,
     shift_unsigned,
+    store,
 )
 from dreambox.vdp.constants import Filter, Wrap
-from dreambox.vdp.memory.image import SUBTEXELS
+from dreambox.vdp.memory.image import NATIVE, SUBTEXELS
 from dreambox.vdp.pixels.color import unpack, write_color
 from dreambox.vdp.pixels.slots import Slot
 from dreambox.vdp.state import Unit, image_at
 
 
 @kernel
-def position(coordinate: Floats, wrap: int, scale: float, bias: float) -> Ints:
+def position(coordinate: Floats, wrap: int, size: float, bias: float) -> Ints:
     """Subtexels from the border. Any coordinate, even NaN, lands inside the level."""
     if wrap == Wrap.REPEAT:
-        return Ints(maximum((coordinate - floor(coordinate)) * scale + bias, 1.0))
+        return Ints(maximum((coordinate - floor(coordinate)) * size + bias, 1.0))
     if wrap == Wrap.MIRROR:
         coordinate = abs(coordinate - nearest(coordinate * 0.5) * 2)
-    return Ints(clamp(coordinate * scale + bias, SUBTEXELS, scale))
+    return Ints(clamp(coordinate * size + bias, SUBTEXELS, size))
 
 
 @kernel
@@ -57,8 +59,8 @@ def sample(slots: Span[Slot], number: int, unit: Unit) -> None:
     for index in range(len(slots)):
         slot = slots[index]
         level, coordinates = image.levels[slot.levels >> 8 * number & 255], slot.coordinates[2 * number :]
-        x = position(coordinates[0], wrap_u, level.scales[0], bias)
-        y = position(coordinates[1], wrap_v, level.scales[1], bias)
+        x = position(coordinates[0], wrap_u, level.subtexels[0], bias)
+        y = position(coordinates[1], wrap_v, level.subtexels[1], bias)
         slot.indices[0] = (y >> 8) * level.pitch + (x >> 8) + level.start
         slot.weights[0], slot.weights[1] = Shorts(x & 255), Shorts(y & 255)
     for index in range(len(slots)):
@@ -73,3 +75,38 @@ def sample(slots: Span[Slot], number: int, unit: Unit) -> None:
         else:
             red_green, blue_alpha = gather(Shorts, 2, texels, indices)
             write_color(color, unpack(red_green, blue_alpha))
+
+
+@kernel
+def neighbours(place: Ints, size: int, stride: int) -> tuple[Ints, Ints]:
+    """How far into a level the native texels on each side of a position are, going round at the ends."""
+    after = place >> 8
+    return (select(after == 0, size, after) - 1) * stride, select(after == size, 0, after) * stride
+
+
+@kernel
+def fetch(texels: Span[i32], places: Ints) -> tuple[Shorts, ...]:
+    indices = scratch(i32, 16)
+    store(indices, 0, places)
+    return gather(Shorts, 2, texels, indices)
+
+
+@stage
+def sample_coarsely(slots: Span[Slot], number: int, unit: Unit) -> None:
+    """The linear filter, on only that stored texel which is nearest the centre of each native one."""
+    image = image_at(unit.image)
+    native, stored = image.levels[NATIVE], image.levels[0]
+    middle = stored.scale // 2
+    texels = image.texels[stored.start + (middle + 1) * (stored.pitch + 1) :]
+    bias = SUBTEXELS * (1 - (middle + 0.5) / stored.scale) + 0.5
+    for index in range(len(slots)):
+        coordinates, color = slots[index].coordinates[2 * number :], slots[index].channels[4 * number :]
+        x = position(coordinates[0], unit.wraps[0], native.subtexels[0], bias)
+        y = position(coordinates[1], unit.wraps[1], native.subtexels[1], bias)
+        west, east = neighbours(x, native.width, stored.scale)
+        north, south = neighbours(y, native.height, stored.scale * stored.pitch)
+        a, b = fetch(texels, north + west), fetch(texels, north + east)
+        c, d = fetch(texels, south + west), fetch(texels, south + east)
+        right, below = Shorts(x & 255), Shorts(y & 255)
+        color[0], color[1] = filter_pair(a[0], b[0], c[0], d[0], right, below)
+        color[2], color[3] = filter_pair(a[1], b[1], c[1], d[1], right, below)

@@ -27,6 +27,7 @@ from dreambox.vdp.constants import TEXTURE_UNITS
 from dreambox.vdp.memory.surface import BLOCKS, TILE_HEIGHT, TILE_WIDTH, Tile, settle_pixels
 from dreambox.vdp.passes import (
     CHUNK_TRIANGLES,
+    COARSE,
     FLAGS,
     GUARD_BITS,
     OFFSET,
@@ -38,6 +39,7 @@ from dreambox.vdp.passes import (
     TriangleList,
     charge,
     reach_of,
+    state_of,
 )
 from dreambox.vdp.pixels.blender import blend
 from dreambox.vdp.pixels.combiner import combine
@@ -51,11 +53,11 @@ from dreambox.vdp.pixels.rasterizer import (
     move_to,
     rasterize,
 )
-from dreambox.vdp.pixels.sampler import sample
+from dreambox.vdp.pixels.sampler import sample, sample_coarsely
 from dreambox.vdp.pixels.slots import SLOTS, Slot, Slots, claim_slot, open_slot, release_slots
 from dreambox.vdp.state import PIXEL_STATE_SIZE, PixelState, image_at
 
-SHARED_KEY = ~FLAGS | TINTED | OFFSET  # what the slots of one list have in common
+SHARED_KEY = ~FLAGS | TINTED | OFFSET | 3 * COARSE  # what the slots of one list have in common
 LOOKAHEAD = 32  # triangles
 
 
@@ -66,11 +68,6 @@ class TileSpace(Struct):
 
 
 @kernel
-def state_of(drawn: Pass, key: int) -> PixelState:
-    return reinterpret(drawn.arena[key & ~FLAGS :], PixelState)[0]
-
-
-@kernel
 def triangle_of(lists: Span[u8], fragment: int) -> Triangle:
     return reinterpret(lists[fragment >> TRIANGLE_SHIFT :], Triangle)[0]
 
@@ -78,7 +75,9 @@ def triangle_of(lists: Span[u8], fragment: int) -> Triangle:
 @stage
 def finish_slots(slots: Span[Slot], tile: Tile, state: PixelState, key: int) -> None:
     for number in range(TEXTURE_UNITS):
-        if state.units[number].image:
+        if key & COARSE << number:
+            sample_coarsely(slots, number, state.units[number])
+        elif state.units[number].image:
             sample(slots, number, state.units[number])
     blend(slots, combine(slots, state, key), tile, state)
 
@@ -104,13 +103,14 @@ def shade(space: TileSpace, drawn: Pass, tile: Tile) -> bool:
                 count += 1
             for i in range(count):
                 slot = open_slot(slots, fragments[i], i)
-                interpolate(slot, fragments[i], triangle_of(lists, fragments[i]), state, queue)
+                interpolate(slot, fragments[i], triangle_of(lists, fragments[i]), state, queue, lists)
             fragments = fragments[count:]
         finish_slots(slots.items[:used], tile, state, key)
         release_slots(slots, used)
-    work = queue.count + queue.visits
+    scale = image_at(drawn.target).surface.scale
+    work = (queue.count + queue.visits) // (scale * scale)
     queue.count = queue.visits = 0
-    return charge(span_at(Meter, drawn.meter, 1)[0], work)
+    return charge(span_at(Meter, drawn.meter, 1)[0], drawn.account, work)
 
 
 @kernel

@@ -9,12 +9,10 @@ from dreambox.jit import (
     copy,
     entry,
     f64,
-    i16,
     i32,
     i64,
     kernel,
     reinterpret,
-    scratch,
     span_at,
     u8,
 )
@@ -22,37 +20,39 @@ from dreambox.jit.lanes import (
     LANES,
     Floats,
     Ints,
-    Shorts,
-    interleave,
     lane_numbers,
     load,
     select,
-    store,
     store_triples,
 )
-from dreambox.vdp.constants import BITS_PER_TEXEL, MAX_SIDE, Filter, TextureFormat, Wrap
+from dreambox.vdp.constants import (
+    BITS_PER_TEXEL,
+    MAX_DRAWN_SCALE,
+    MAX_STORED_SIDE,
+    Filter,
+    TextureFormat,
+    Wrap,
+)
 from dreambox.vdp.memory.decoders import decode_blocks, decode_words, decode_yuv
-from dreambox.vdp.memory.image import row_of, wrap_border
+from dreambox.vdp.memory.image import NATIVE, SCALED, row_of, wrap_border
+from dreambox.vdp.memory.rows import blocks_to_rows, rows_to_blocks, shrink_rows, store_texels
 from dreambox.vdp.memory.surface import (
     BLOCK,
-    BLOCKS_ACROSS,
+    COLOR,
     TILE_HEIGHT,
-    TILE_WIDTH,
     Surface,
-    Tile,
+    block_at,
     lane_x,
     lane_y,
     settle_depths,
-    settle_pixels,
 )
 from dreambox.vdp.pixels.color import pack_pair
 from dreambox.vdp.pixels.sampler import sample
 from dreambox.vdp.pixels.slots import Slot
 from dreambox.vdp.state import Box, DepthTest, Unit, fails, image_at
 
-PITCH = MAX_SIDE + LANES
+PITCH = MAX_STORED_SIDE + LANES
 SLOTS = 16
-OVERREAD = 256  # bytes that must follow an upload's data
 
 
 class Transfer(Struct):
@@ -62,26 +62,39 @@ class Transfer(Struct):
     source: Address
     box: Box
     data: Span[u8]
+    keep: Span[u8]  # of an upload: where a copy of the data goes, if anywhere
     level: i32
     plane: i32
     value: i32
+    pitch: i32  # of the data, in bytes
+    reduction: i32  # of a plane that is read: how many stored pixels make one, each way
     depth_test: DepthTest
-    mapping: Annotated[
-        Span[f64], 4
-    ]  # of a copy: the source's x at the target's x = 0, its step, and so for y
+    # Of a copy: the source's x at the target's x = 0, and its step; then the same for y.
+    mapping: Annotated[Span[f64], 4]
     result: Address
 
 
 class TransferSpace(Struct):
     slots: Annotated[Span[Slot], SLOTS]
-    rows: Annotated[Span[i32], BLOCK * PITCH]
+    rows: Annotated[Span[i32], (BLOCK * MAX_DRAWN_SCALE + 1) * PITCH]
     unit: Unit
 
 
 @kernel
-def block_at(surface: Surface, x: int, y: int) -> tuple[Tile, int]:
-    tile = surface.tiles[y // TILE_HEIGHT * surface.tiles_across + x // TILE_WIDTH]
-    return tile, y % TILE_HEIGHT // BLOCK * BLOCKS_ACROSS + x % TILE_WIDTH // BLOCK
+def band_count(height: int) -> int:
+    return (height + TILE_HEIGHT - 1) // TILE_HEIGHT
+
+
+@kernel
+def rows_of_band(band: int, top: int, end: int) -> tuple[int, int]:
+    """The first, and the one after the last."""
+    return top + band * TILE_HEIGHT, min(top + (band + 1) * TILE_HEIGHT, end)
+
+
+@kernel
+def pitch_for(surface: Surface) -> int:
+    """Of rows in the workspace. They lie close, to stay in the cache."""
+    return (surface.width + LANES - 1 & -LANES) + LANES
 
 
 @entry
@@ -94,11 +107,12 @@ def clear(job: Transfer, index: int, space: TransferSpace) -> int:
 
 @entry
 def upload(job: Transfer, band: int, space: TransferSpace) -> int:
-    """A band is TILE_HEIGHT rows, here and below."""
     image, box, data = image_at(job.target), job.box, job.data
     level, kind = image.levels[job.level], image.format
     width, height = box.right + 1 - box.left, box.bottom + 1 - box.top
-    first, end = band * TILE_HEIGHT, min((band + 1) * TILE_HEIGHT, height)
+    first, end = rows_of_band(band, 0, height)
+    start, stop = len(job.keep) * first // height, len(job.keep) * end // height
+    copy(job.keep[start:], data[start:stop])
     for y in range(first, end):
         row = space.rows
         if kind == TextureFormat.RGBA8888:
@@ -119,50 +133,78 @@ def upload(job: Transfer, band: int, space: TransferSpace) -> int:
     return 0
 
 
-@kernel
-def store_texels(to: Span[i32], red_green: Shorts, blue_alpha: Shorts) -> None:
-    first, second = interleave(red_green, blue_alpha)
-    store(to, 0, first)
-    store(to, LANES // 2, second)
+@entry
+def enlarge(job: Transfer, band: int, space: TransferSpace) -> int:
+    """From a box of level 0 at its native size to the same at the VDP's scale. Each texel is repeated."""
+    image, box = image_at(job.target), job.box
+    native, scaled = image.levels[NATIVE], image.levels[SCALED]
+    (first, end), scale = rows_of_band(band, box.top, box.bottom + 1), scaled.scale
+    for y in range(first, end):
+        row = row_of(image, native, y)[box.left : box.right + 1]
+        for i in range(scale):
+            for x in range(len(row)):
+                space.rows[x * scale + i] = row[x]
+        for i in range(scale):
+            copy(row_of(image, scaled, y * scale + i)[box.left * scale :], space.rows[: len(row) * scale])
+    wrap_border(image, scaled, first * scale, end * scale)
+    return 0
 
 
 @entry
 def resolve(job: Transfer, band: int, space: TransferSpace) -> int:
     """From a render target's surface to its texels."""
-    image, texels = image_at(job.target), scratch(i32, 16)
+    image = image_at(job.target)
     surface, level = image.surface, image.levels[0]
-    top, bottom = band * TILE_HEIGHT, min((band + 1) * TILE_HEIGHT, surface.height)
-    for left in range(0, surface.width, TILE_WIDTH):
-        tile = block_at(surface, left, top)[0]
-        settle_pixels(tile)
-        for y in range(top, bottom, BLOCK):
-            for x in range(left, min(left + TILE_WIDTH, surface.width), BLOCK):
-                pixels = tile.pixels[(y - top) // BLOCK * BLOCKS_ACROSS + (x - left) // BLOCK]
-                store_texels(texels, pixels.red_green, pixels.blue_alpha)
-                rows = image.texels[level.start + (y + 1) * level.pitch + 1 + x :]
-                if surface.width >= BLOCK and surface.height >= BLOCK:
-                    for i in range(BLOCK):
-                        copy(rows[i * level.pitch :], texels[BLOCK * i : BLOCK * i + BLOCK])
-                else:
-                    for i in range(min(surface.height, BLOCK)):
-                        copy(
-                            rows[i * level.pitch :], texels[BLOCK * i : BLOCK * i + min(surface.width, BLOCK)]
-                        )
-    wrap_border(image, level, top, bottom)
+    (first, end), pitch = rows_of_band(band, 0, surface.height), pitch_for(surface)
+    for top in range(first, end, BLOCK):
+        if (surface.width | surface.height) % BLOCK == 0:
+            blocks_to_rows(
+                surface, COLOR, top, image.texels[level.start + (top + 1) * level.pitch + 1 :], level.pitch
+            )
+        else:
+            blocks_to_rows(surface, COLOR, top, space.rows, pitch)
+            for y in range(top, min(top + BLOCK, end)):
+                copy(row_of(image, level, y), space.rows[(y - top) * pitch :][: surface.width])
+    wrap_border(image, level, first, end)
     return 0
 
 
 @entry
-def unresolve(job: Transfer, band: int, space: TransferSpace) -> int:
-    """From a render texture's texels to its surface, after an upload or a copy."""
-    image = image_at(job.target)
-    for y in range(band * TILE_HEIGHT, min((band + 1) * TILE_HEIGHT, image.surface.height)):
-        row = row_of(image, image.levels[0], y)
-        for x in range(len(row)):
-            tile, block = block_at(image.surface, x, y)
-            settle_pixels(tile)
-            halves, lane = reinterpret(tile.pixels[block:], i16), y % BLOCK * BLOCK + x % BLOCK
-            halves[lane], halves[LANES + lane] = row[x], row[x] >> 16
+def write_plane(job: Transfer, band: int, space: TransferSpace) -> int:
+    """From rows of 32-bit words to a surface."""
+    surface = image_at(job.target).surface
+    (first, end), pitch = rows_of_band(band, 0, surface.height), pitch_for(surface)
+    for top in range(first, end, BLOCK):
+        for y in range(top, min(top + BLOCK, end)):
+            copy(
+                space.rows[(y - top) * pitch :], reinterpret(job.data[y * job.pitch :], i32)[: surface.width]
+            )
+        rows_to_blocks(surface, job.plane, top, space.rows, pitch)
+    return 0
+
+
+@entry
+def read_plane(job: Transfer, band: int, space: TransferSpace) -> int:
+    """From a surface to rows of 32-bit words; or of RGB, if the pitch has room for no more.
+
+    RGB is for the screen, whose width is a whole number of lanes.
+    """
+    surface, side = image_at(job.target).surface, job.reduction
+    width, pitch = surface.width // side, pitch_for(surface)
+    first, end = rows_of_band(band, 0, surface.height // side)
+    for top in range(first, end, BLOCK):
+        bottom = min(top + BLOCK, end)
+        for y in range(top * side, bottom * side, BLOCK):
+            blocks_to_rows(surface, job.plane, y, space.rows[(y - top * side) * pitch :], pitch)
+        for y in range(top, bottom):
+            row, out = space.rows[(y - top) * side * pitch :], job.data[y * job.pitch :]
+            if side > 1:
+                shrink_rows(row, pitch, job.plane, side, width)
+            if job.pitch == 3 * width:
+                for x in range(0, width, LANES):
+                    store_triples(out, 3 * x, load(Ints, row, x))
+            else:
+                copy(reinterpret(out, i32), row[:width])
     return 0
 
 
@@ -171,8 +213,7 @@ def stretch(job: Transfer, band: int, space: TransferSpace) -> int:
     """From the source's texels to a box of the target's, through the sampler."""
     image, source, box, unit = image_at(job.target), image_at(job.source).levels[0], job.box, space.unit
     unit.image, unit.filter, unit.wraps[0], unit.wraps[1] = job.source, Filter.LINEAR, Wrap.CLAMP, Wrap.CLAMP
-    width, top = box.right + 1 - box.left, box.top + band * TILE_HEIGHT
-    bottom = min(top + TILE_HEIGHT, box.bottom + 1)
+    width, (top, bottom) = box.right + 1 - box.left, rows_of_band(band, box.top, box.bottom + 1)
     for y in range(top, bottom):
         for first in range(0, width, SLOTS * LANES):
             slots = space.slots[: min((width - first + LANES - 1) // LANES, SLOTS)]
@@ -192,6 +233,7 @@ def stretch(job: Transfer, band: int, space: TransferSpace) -> int:
 
 @entry
 def count_depths(job: Transfer, index: int, space: TransferSpace) -> int:
+    """In native pixels, to the nearest."""
     surface, box, counts = image_at(job.target).surface, job.box, Ints(0)
     for y in range(box.top & -BLOCK, box.bottom + 1, BLOCK):
         for x in range(box.left & -BLOCK, box.right + 1, BLOCK):
@@ -200,25 +242,9 @@ def count_depths(job: Transfer, index: int, space: TransferSpace) -> int:
             across, down = lane_x() + x, lane_y() + y
             inside = (across >= box.left) & (across <= box.right) & (down >= box.top) & (down <= box.bottom)
             counts += select(inside & ~fails(job.depth_test, Ints(job.value), tile.depths[block]), Ints(1), 0)
-    total = 0
+    samples = surface.scale * surface.scale
+    total = samples // 2
     for lane in range(LANES):
         total += counts[lane]
-    span_at(i64, job.result, 1)[0] = total
+    span_at(i64, job.result, 1)[0] = total // samples
     return 0
-
-
-@entry
-def read_rgb(surface: Surface, out: Span[u8]) -> None:
-    """Three bytes a pixel. The surface is a whole number of tiles wide, and of blocks high."""
-    texels, triples, pitch = scratch(i32, 16), scratch(u8, 48), 3 * surface.width
-    for y in range(0, surface.height, BLOCK):
-        for left in range(0, surface.width, TILE_WIDTH):
-            tile, first = block_at(surface, left, y)
-            settle_pixels(tile)
-            for block in range(BLOCKS_ACROSS):
-                pixels = tile.pixels[first + block]
-                store_texels(texels, pixels.red_green, pixels.blue_alpha)
-                store_triples(triples, 0, load(Ints, texels, 0))
-                rows = out[y * pitch + 3 * (left + block * BLOCK) :]
-                for i in range(BLOCK):
-                    copy(rows[i * pitch :], triples[3 * BLOCK * i : 3 * BLOCK * (i + 1)])

@@ -1,0 +1,78 @@
+"""Keeps flat, upright pictures looking as they do at 1x when they are drawn at a higher scale.
+
+At 1x, a sprite or a letter is sampled at its texels' centres. At a higher scale its outermost pixels lie
+nearer its edge, where the filter would bring in the next cell of the atlas. So its coordinates are limited
+to the texels that it reaches at 1x.
+
+A blur samples its source halfway between texels, so that one tap averages two. In a source that is stored
+larger, that tap would give a sharp copy, and the blur a row of ghosts. So such a tap samples the source
+coarsely, as if it had its native size.
+
+This runs on a chunk's finished triangles, one at a time, and never at 1x. Few get past the first test.
+"""
+
+from dreambox.jit import Span, address_of, f32, i16, kernel, reinterpret, stage
+from dreambox.vdp.constants import TEXTURE_UNITS, Filter
+from dreambox.vdp.memory.image import SUBTEXELS
+from dreambox.vdp.passes import COARSE, LIMITED, Pass, Triangle, TriangleList, state_of
+from dreambox.vdp.state import Unit, image_at
+
+FURTHEST = 1 << 20  # texels; coordinates beyond it are left alone
+NO_LIMIT = 3e38
+HALF_TEXEL = 0.5 - 1 / 64  # less a margin for rounding
+NOT_ONE_TO_ONE, ON_TEXELS, BETWEEN_TEXELS = range(3)
+
+
+@kernel
+def whole_texels(place: float) -> int:
+    return int(place + 2 * FURTHEST) - 2 * FURTHEST
+
+
+@kernel
+def fit_coordinate(triangle: Triangle, number: int, axis: int, unit: Unit, scale: int, to: Span[f32]) -> int:
+    """Sets the limits of u or v, if it needs any. Returns how the native pixels lie on the native texels."""
+    planes, level = triangle.coordinates[6 * number :], image_at(unit.image).levels[0]
+    slopes, size = planes[2 * axis :], level.subtexels[axis] / SUBTEXELS
+    if (slopes[0] == 0) == (slopes[1] == 0):
+        return NOT_ONE_TO_ONE
+    # From here on, places are in stored texels, and pixels run along the screen's axis that moves them.
+    along, box = 1 if slopes[0] == 0 else 0, reinterpret(triangle.box, i16)
+    first, last, step = box[along], box[2 + along], slopes[along] * size
+    start = planes[4 + axis] * size + (first - triangle.origin[along]) * step
+    end = start + (last - first) * step
+    if not (abs(start) < FURTHEST and abs(end) < FURTHEST and last - first >= scale):
+        return NOT_ONE_TO_ONE
+    # How far it is from each end to the centre of a native pixel.
+    lead = (scale - 1 - 2 * first) % (2 * scale) / 2 * abs(step)
+    trail = (2 * last + 1 - scale) % (2 * scale) / 2 * abs(step)
+    if step < 0:
+        start, end, lead, trail = end, start, trail, lead
+    reach = HALF_TEXEL if unit.filter == Filter.LINEAR else 0.0
+    lowest = whole_texels(start + min(lead, HALF_TEXEL) - reach)
+    highest = whole_texels(end - min(trail, HALF_TEXEL) + reach)
+    if whole_texels(start - reach) < lowest or whole_texels(end + reach) > highest:
+        to[0], to[1] = (lowest + 0.5) / size, (highest + 0.5) / size
+        triangle.key |= LIMITED
+    if first % scale or (last + 1) % scale or abs(abs(step) * scale / level.scale - 1) > 1 / 64:
+        return NOT_ONE_TO_ONE
+    centre = (start + lead) / level.scale
+    return BETWEEN_TEXELS if abs(centre - whole_texels(centre) - 0.5) > 0.5 / scale else ON_TEXELS
+
+
+@stage
+def fit_sprites(drawn: Pass, out: TriangleList, scale: int) -> None:
+    for index in range(out.count):
+        triangle = out.triangles[index]
+        if triangle.inverse_w[0] != 0 or triangle.inverse_w[1] != 0:
+            continue
+        state, limits = state_of(drawn, triangle.key), out.limits[index].units
+        triangle.limits = address_of(limits) - address_of(drawn.lists)
+        for number in range(TEXTURE_UNITS):
+            unit, to = state.units[number], limits[4 * number :]
+            if unit.image:
+                to[0], to[1], to[2], to[3] = -NO_LIMIT, NO_LIMIT, -NO_LIMIT, NO_LIMIT
+                u = fit_coordinate(triangle, number, 0, unit, scale, to)
+                v = fit_coordinate(triangle, number, 1, unit, scale, to[2:])
+                is_tap = min(u, v) != NOT_ONE_TO_ONE and max(u, v) == BETWEEN_TEXELS
+                if is_tap and unit.filter == Filter.LINEAR and image_at(unit.image).levels[0].scale > 1:
+                    triangle.key |= COARSE << number
