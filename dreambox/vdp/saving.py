@@ -177,7 +177,7 @@ def _whole_number(value: Any, end: int, what: str) -> int:
 def _load_settings(core: Core, calls: list[Any]) -> None:
     for (call, _, _), (name, arguments, data) in zip(setting_calls(core), calls, strict=True):
         _require(name == call.name and isinstance(data, bytes), "setting")
-        command = Command(len(data), call, tuple(arguments[:4]))
+        command = Command(len(data), call, tuple(map(operator.index, arguments[:4])))
         core.check(dispatch.execute.bare(ctypes.byref(core.registers), ctypes.byref(command), data))
 
 

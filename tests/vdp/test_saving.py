@@ -105,30 +105,9 @@ def places_in(tree):
 def test_a_damaged_state_is_refused_or_can_be_drawn_from(vdp):
     go_on(vdp, range(2))
     good, chance, refused = vdp.save_state(), random.Random(1), 0
-    odd = [
-        None,
-        -1,
-        0,
-        1,
-        2,
-        3,
-        5,
-        64,
-        4096,
-        2**31 - 1,
-        2**70,
-        0.5,
-        "x",
-        b"",
-        bytes(20),
-        bytes(999),
-        [],
-        {},
-        [None],
-    ]
-    odd += [np.full(shape, 2**32 - 1, "u4") for shape in ((), (0, 0), (1, 1), (3, 5), (4, 4))] + [
-        np.zeros((1, 1))
-    ]
+    odd = [None, -1, 0, 1, 2, 3, 5, 64, 4096, 2**31 - 1, 2**70, 0.5, "x", b"", bytes(20), bytes(999), [], {}]
+    odd += [np.full(shape, 2**32 - 1, "u4") for shape in ((), (0, 0), (1, 1), (3, 5), (4, 4))]
+    odd += [[None], np.zeros((1, 1))]
     for _ in range(300):
         damaged = copy.deepcopy(good)
         holder, key = chance.choice(list(places_in(damaged)))
