@@ -13,6 +13,7 @@ from dreambox.sdk.trig import sin_cos
 
 MAX_PITCH = math.radians(89)
 EASING = 0.1  # how much of the way back out it goes each frame, once a wall has passed
+RISING = 0.2  # and how much of the way up or down, after what it follows
 MARGIN = 1.25  # on the ball that holds the near plane
 
 
@@ -20,6 +21,7 @@ class FollowCamera(Camera):
     """It looks at a point `height` above what it follows, from `distance` away or as far as walls allow.
 
     With no `yaw` it looks along -z, and `pitch` is how far it looks down. Other keywords are a `Camera`'s.
+    `boom` is how far away it is now.
     """
 
     def __init__(
@@ -34,7 +36,8 @@ class FollowCamera(Camera):
     ) -> None:
         super().__init__(**lens)
         self.solid, self.distance, self.height, self.yaw, self.pitch = solid, distance, height, yaw, pitch
-        self._boom = math.inf
+        self.boom = distance
+        self._pivot_height: float | None = None
 
     def follow(self, point: Vector) -> None:
         """Call it once a frame. A wall brings the camera in at once, and it eases back out."""
@@ -45,12 +48,10 @@ class FollowCamera(Camera):
         self.pitch = min(max(number(self.pitch, "a camera's pitch"), -MAX_PITCH), MAX_PITCH)
         (sine, cosine), (up, level) = self._heading(), sin_cos(self.pitch)
         back = (sine * level, up, cosine * level)
-        # From half way up, which is clear of the floor, and no higher than the ceiling.
-        middle = along(triple(point, "the point that a camera follows"), UP, height / 2)
-        pivot = along(middle, UP, self._room(middle, UP, height / 2))
-        boom = min(self._boom, distance)
-        self._boom = self._room(pivot, back, boom + (distance - boom) * EASING)
-        position = along(pivot, back, self._boom)
+        pivot = self._pivot(triple(point, "the point that a camera follows"), height)
+        boom = min(self.boom, distance)
+        self.boom = self._room(pivot, back, boom + (distance - boom) * EASING)
+        position = along(pivot, back, self.boom)
         self.position, self.target = glm.vec3(position), glm.vec3(along(position, back, -max(distance, 1)))
 
     def steer(self, right: float, forward: float, speed: float = 1) -> glm.vec3:
@@ -61,6 +62,14 @@ class FollowCamera(Camera):
         return glm.vec3(
             (right * cosine - forward * sine) * speed, 0, -(right * sine + forward * cosine) * speed
         )
+
+    def _pivot(self, point: Triple, height: float) -> Triple:
+        """It lags a little, to smooth out stairs, and stays under the ceiling."""
+        goal = point[1] + height
+        lag = 0 if self._pivot_height is None else (self._pivot_height - goal) * (1 - RISING)
+        self._pivot_height = goal + min(max(lag, -height / 2), height / 2)
+        middle = along(point, UP, height / 2)  # clear of the floor
+        return along(middle, UP, self._room(middle, UP, max(self._pivot_height - middle[1], 0)))
 
     def _heading(self) -> tuple[float, float]:
         return sin_cos(number(self.yaw, "a camera's yaw"))

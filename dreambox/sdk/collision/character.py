@@ -32,7 +32,7 @@ class Character:
         *,
         radius: float = 0.4,
         height: float = 1.8,
-        step: float = 0.35,
+        step: float = 0.55,
         slope: float = math.radians(50),
         gravity: float = 20,
     ) -> None:
@@ -87,5 +87,5 @@ class Character:
         body = self._body
         body.radius = radius = number(self.radius, "a character's radius", MIN_RADIUS)
         body.rise = number(self.height, "a character's height, with its round ends,", 2 * radius) - 2 * radius
-        body.step = number(self.step, "a character's step", 0, self.height)
+        body.step = number(self.step, "a character's step", 0)
         body.flatness = sin_cos(number(self.slope, "a slope, in radians,", 0, MAX_SLOPE))[1] - ROUNDING

@@ -97,7 +97,7 @@ def test_it_climbs_a_step_and_nothing_higher(speed, step, sideways):
 
 
 @any_pace
-@pytest.mark.parametrize(("rise", "tread"), [(0.18, 0.28), (0.3, 0.3), (0.3, 1)])
+@pytest.mark.parametrize(("rise", "tread"), [(0.18, 0.28), (0.3, 0.3), (0.5, 0.5), (0.3, 1)])
 def test_stairs_are_walked_up_and_down_at_full_speed(speed, rise, tread):
     stairs = [block((1 + n * tread, 0, -2), (30, (n + 1) * rise, 2)) for n in range(6)]
     hero = standing(solid_of(floor(), *stairs))
@@ -138,6 +138,14 @@ def test_a_steep_slope_is_a_wall_to_walk_along_and_slide_down(speed, degrees):
         assert not hero.on_ground or hero.position.y < 0.01
     hero.position = (0.4 + 2.4 / math.tan(math.radians(degrees)), 2, 0)
     assert walk(hero, (0, 0, 1), 2)[0][-1, 1] == pytest.approx(0, abs=1e-3)
+
+
+@any_pace
+def test_a_skirting_board_is_no_step(speed):
+    level = solid_of(floor(), block((1, 0, -30), (3, 0.35, 30)), block((1.25, 0, -30), (3, 4, 30)))
+    places, grounded = walk(standing(level), (speed, 0, speed), 4)
+    assert grounded
+    assert places[:, 1].max() < 0.01
 
 
 def test_it_passes_under_a_low_lintel_and_falls_off_a_ledge():

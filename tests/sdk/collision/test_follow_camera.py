@@ -49,9 +49,20 @@ def test_it_always_sees_the_hero_and_its_near_plane_cuts_nothing(seed):
         camera.follow(position)
         to_world = glm.inverse(camera.projection * camera.view)
         corners = [to_world * glm.vec4(x, y, 0, 1) for x, y in itertools.product((-1, 1), repeat=2)]
-        points = [*(corner.xyz / corner.w for corner in corners), position + glm.vec3(0, 1.499, 0)]
+        pivot = camera.position + glm.normalize(camera.target - camera.position) * (camera.boom + 0.01)
+        assert glm.distance(pivot, position + glm.vec3(0, 1.5, 0)) < 0.77
+        points = [*(corner.xyz / corner.w for corner in corners), pivot]
         ways = np.array([point - camera.position for point in points])
         assert not level.blocked(camera.position, ways, np.linalg.norm(ways, axis=1)).any()
+
+
+def test_it_smooths_a_step():
+    camera, heights = FollowCamera(Solid()), []
+    for y in [0] + [0.5] * 60:
+        camera.follow((0, y, 0))
+        heights.append(camera.target.y)
+    assert np.diff(heights).max() < 0.11
+    assert heights[-1] == pytest.approx(2, abs=1e-3)
 
 
 def test_steering_is_as_the_player_sees_it():

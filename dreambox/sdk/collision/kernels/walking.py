@@ -40,8 +40,8 @@ MAX_SLIDES = 6
 MAX_PUSHES = 8
 MAX_CONTACTS = 16
 
-Footing = tuple[int, float, Triple]  # the piece that it stands on, and that ground's height and normal
-AIRBORNE = (NO_PIECE, 0.0, ZERO)
+Footing = tuple[int, Triple, Triple]  # the piece that it stands on, and where, and that ground's normal
+AIRBORNE = (NO_PIECE, ZERO, ZERO)
 
 
 class Body(Struct):
@@ -110,7 +110,7 @@ def slide(level: Level, body: Body, at: Triple, motion: Triple, on_foot: bool) -
 def footing_at(level: Level, body: Body, at: Triple, piece: int, point: Triple, normal: Triple) -> Footing:
     """A steep touch still bears it if that is the edge of a step: low, with ground just beyond."""
     if normal[1] >= body.flatness:
-        return piece, point[1], normal
+        return piece, point, normal
     headroom = body.step + 2 * body.radius * SKIN
     if point[1] > at[1] - body.radius + headroom:
         return AIRBORNE
@@ -121,7 +121,7 @@ def footing_at(level: Level, body: Body, at: Triple, piece: int, point: Triple, 
     beyond, (_, top, slope) = cast_ray(level, along(start, outward, reach), DOWN, 2 * headroom)
     if beyond == NO_PIECE or slope[1] < body.flatness:
         return AIRBORNE
-    return piece, max(point[1], top[1]), slope
+    return piece, (point[0], max(point[1], top[1]), point[2]), slope
 
 
 @stage
@@ -138,9 +138,17 @@ def fall(level: Level, body: Body, at: Triple, drop: float) -> tuple[Triple, Foo
         at = along(at, normal, body.radius * SKIN)
         (motion, crease), earlier = deflect(motion, normal, earlier), normal
         if length((crease[0], 0.0, crease[2])) >= body.flatness:
-            return at, (piece, at[1] - body.radius, UP)
+            return at, (piece, along(at, DOWN, body.radius), UP)
     is_stuck = start[1] - at[1] < drop / 16
-    return at, (piece, at[1] - body.radius, UP) if is_stuck else AIRBORNE
+    return at, (piece, along(at, DOWN, body.radius), UP) if is_stuck else AIRBORNE
+
+
+@kernel
+def has_room(level: Level, body: Body, at: Triple, point: Triple) -> bool:
+    """Whether its head would fit above a point. A skirting board is no step."""
+    outward = (point[0] - at[0], 0.0, point[2] - at[2])
+    head = (at[0], point[1] + body.radius + body.rise, at[2])
+    return cast_ray(level, head, unit(outward), length(outward) + body.radius * (1 - TOEHOLD))[0] == NO_PIECE
 
 
 @kernel
@@ -160,7 +168,12 @@ def walk(level: Level, body: Body, start: Triple, floor: float, motion: Triple) 
         over = slide(level, body, raised, motion, True)[0]
         over, tread = fall(level, body, over, raised[1] - start[1] + drop)
         is_further = dot(minus(over, at), motion) > SKIN * dot(motion, motion)
-        if tread[0] != NO_PIECE and tread[1] <= highest and is_further:
+        if (
+            tread[0] != NO_PIECE
+            and tread[1][1] <= highest
+            and is_further
+            and has_room(level, body, over, tread[1])
+        ):
             return over, tread
     return at, footing
 
@@ -199,7 +212,7 @@ def move_body(level: Level, body: Body) -> None:
                 body.hit_ceiling |= blocked and at[1] - below[1] < climb * GLANCING
             else:
                 at, footing = fall(level, body, at, -climb)
-        is_grounded, floor = footing[0] != NO_PIECE, footing[1]
+        is_grounded, floor = footing[0] != NO_PIECE, footing[1][1]
     write(body.feet, 0, along(at, DOWN, body.radius))
     body.is_grounded, body.ground, body.ground_height = int(is_grounded), footing[0], floor
     write(body.ground_normal, 0, footing[2])
