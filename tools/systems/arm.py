@@ -71,6 +71,6 @@ def prepare(apple: bool = False) -> Python:
         (folder / "bin" / "python").chmod(0o755)
 
     venv = built("arm-venv", make_venv, CHECKOUT, PROJECT, packages, script)
-    processor = {"NUMBA_CPU_FEATURES": "", "QEMU_CPU": "max" if apple else "cortex-a72"}
+    processor = {"NUMBA_CPU_FEATURES": "", "QEMU_CPU": "max,pauth=off" if apple else "cortex-a72"}
     environment = (APPLE if apple else LINUX) | processor | {"DREAMBOX_CACHE": str(HOME / "arm-cache")}
     return Python([str(venv / "bin" / "python")], environment)
