@@ -1,6 +1,5 @@
 """What each system must pass: the same results as this machine, and some of the tests or all."""
 
-import subprocess
 import sys
 from collections.abc import Iterator
 
@@ -14,21 +13,10 @@ NATIVE = Python([sys.executable], {})
 # On Windows, those that meet the system most: locks, replacing files, and loading machine code.
 SHORT_TESTS = {"windows": ["tests/jit/test_jit.py", "tests/plumbing", "tests/storage"]}
 FULL_TESTS = {"windows": ["tests"], "arm": ["tests/jit/test_jit.py"]}
-LAST_LINES = 200
-
-
-def output_of(python: Python, *words: str) -> list[str]:
-    lines: list[str] = []
-    try:
-        lines.extend(python.lines(*words))
-    except subprocess.CalledProcessError as error:
-        heading = f"python {' '.join(words)} ended with status {error.returncode}:"
-        raise click.ClickException("\n".join([heading, *lines[-LAST_LINES:]])) from None
-    return lines
 
 
 def results_of(python: Python, short: bool, module: str = "tools.systems.results") -> dict[str, str]:
-    lines = output_of(python, "-m", module, *["--short"] * short)
+    lines = python.output("-m", module, *["--short"] * short)
     return {line.split()[1]: line.split()[2] for line in lines if line.startswith(PREFIX)}
 
 
@@ -51,4 +39,4 @@ def check(system: str, python: Python, wanted: dict[str, str], short: bool) -> I
     module = "tools.systems.apple" if system == "apple" else "tools.systems.results"
     yield compare(results_of(python, short, module), wanted)
     if tests := (SHORT_TESTS if short else FULL_TESTS).get(system):
-        yield output_of(python, "-m", "pytest", "--quiet", "--tb=short", *tests)[-1]
+        yield python.output("-m", "pytest", "--quiet", "--tb=short", *tests)[-1]

@@ -1,6 +1,5 @@
 """Windows x64: conda-forge's Python for it and the Windows wheels, under Wine."""
 
-import os
 import sys
 from pathlib import Path
 
@@ -56,11 +55,12 @@ def prepare() -> Python:
     environment = WINE | {"WINEPATH": f"{windows_path(root)};{windows_path(root / 'Library' / 'bin')}"}
 
     def make_venv(folder: Path) -> None:
-        wine = os.environ | environment
-        run("wine", root / "python.exe", "-m", "venv", "--without-pip", windows_path(folder), env=wine)
+        base = Python(["wine", str(root / "python.exe")], environment)
+        base.output("-m", "venv", "--without-pip", windows_path(folder))
         (folder / "Lib" / "site-packages" / "wheels.pth").write_text(windows_path(packages), "utf-8")
         install = ["install", "--no-index", "--no-deps", "--no-build-isolation", "-e", windows_path(CHECKOUT)]
-        run("wine", folder / "Scripts" / "python.exe", "-m", "pip", "--isolated", *install, env=wine)
+        python = Python(["wine", str(folder / "Scripts" / "python.exe")], environment)
+        python.output("-m", "pip", "--isolated", *install)
 
     scripts = built("windows-venv", make_venv, CHECKOUT, PROJECT, root, packages) / "Scripts"
     environment["WINEPATH"] = f"{windows_path(scripts)};{environment['WINEPATH']}"
