@@ -31,11 +31,11 @@ class Python(NamedTuple):
         def mark_the_end() -> None:
             """The pipe itself may not end: Wine's services inherit it, and outlive the child."""
             child.communicate()
-            with open(writing, "w", encoding="utf-8") as pipe:
+            with os.fdopen(writing, "w", encoding="utf-8") as pipe:
                 pipe.write(END)
 
         threading.Thread(target=mark_the_end, daemon=True).start()
-        with open(reading, encoding="utf-8", errors="replace") as pipe:
+        with os.fdopen(reading, encoding="utf-8", errors="replace") as pipe:
             while not (line := pipe.readline()).endswith(END):
                 yield line.removesuffix("\n")
         if line != END:
