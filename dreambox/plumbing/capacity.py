@@ -3,6 +3,8 @@
 import ctypes
 import os
 import sys
+import threading
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -35,3 +37,32 @@ def _container_limits() -> list[int]:
                 with suppress(OSError, ValueError):  # no limit
                     limits.append(int((CONTROL_GROUPS / controller / folder / name).read_bytes()))
     return limits
+
+
+def limit_memory(size: int) -> None:
+    """End this process, with a word on standard error, if it comes to need more than so many bytes."""
+    if sys.platform == "linux":
+        import resource
+
+        with suppress(ValueError):  # the limit is lower already
+            resource.setrlimit(resource.RLIMIT_DATA, (size, size))
+    else:  # macOS accepts that limit, but does not keep to it
+        threading.Thread(target=_end_at, args=[_peak_memory() + size], daemon=True).start()
+
+
+def _end_at(size: int) -> None:
+    while _peak_memory() < size:
+        time.sleep(0.01)
+    print("out of memory", file=sys.stderr, flush=True)
+    os._exit(1)
+
+
+def _peak_memory() -> int:
+    if sys.platform == "win32":
+        counters = (ctypes.c_uint64 * 9)()  # PROCESS_MEMORY_COUNTERS, whose second word is the peak
+        this_process = ctypes.c_void_p(-1)
+        ctypes.windll.kernel32.K32GetProcessMemoryInfo(this_process, counters, ctypes.sizeof(counters))
+        return int(counters[1])
+    import resource
+
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)

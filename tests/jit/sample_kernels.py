@@ -110,3 +110,8 @@ def scale(values: Span[f32], out: Span[i16]) -> None:
 def bound(values: Span[f32]) -> None:
     store(values, 0, minimum(load(Floats, values, 0), 2))
     store(values, 16, maximum(load(Floats, values, 16), 3))
+
+
+@entry
+def copy_bytes(target: Span[u8], source: Span[u8]) -> None:
+    copy(target, source)

@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 from jit import sample_kernels as sample
 
-from dreambox.jit import span_of
+from dreambox.jit import cache, span_of
+from dreambox.plumbing.children import run_module
 
 
 def test_structs_are_shared_with_python():
@@ -22,6 +23,12 @@ def test_spans_slice_copy_and_fill():
     data = np.array([1, 2, 3, 4], "i4")
     sample.shift_words(data)
     assert data.tolist() == [0x07070707, 1, 2, 4]
+
+
+def test_a_copy_of_any_length_reaches_the_c_library():
+    target = np.zeros(1000, "u1")
+    sample.copy_bytes(target, b"\1" * 999)
+    assert target.sum() == 999
 
 
 def test_a_kernel_calls_c():
@@ -67,3 +74,20 @@ def test_checked_mode_stops_an_access_out_of_bounds():
             assert "0xc000001d" in miss.stderr
         else:
             assert miss.returncode < 0
+
+
+def compiled_for(triple, monkeypatch, *options):
+    monkeypatch.setenv("DREAMBOX_TRIPLE", triple)
+    monkeypatch.setenv("NUMBA_CPU_NAME", "generic")
+    monkeypatch.setenv("NUMBA_CPU_FEATURES", "")
+    return run_module("dreambox.jit.backend", sample.__name__, *options).stdout
+
+
+def test_apple_silicon_reaches_the_c_library_at_any_distance(monkeypatch):
+    listing = compiled_for("arm64-apple-darwin23.0.0", monkeypatch, "--assembly")
+    assert b"_memmove@GOTPAGE" in listing and b"bl\t_memmove" not in listing
+
+
+def test_windows_gets_a_format_that_llvm_can_load(monkeypatch):
+    compiled = cache.Compiled.from_bytes(compiled_for("x86_64-pc-windows-msvc", monkeypatch))
+    assert compiled.object_file.startswith(b"\x7fELF")

@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import pytest
 
 from dreambox.plumbing import capacity
@@ -23,3 +26,23 @@ def test_a_container_has_less(tmp_path, monkeypatch, ours, files):
     monkeypatch.setattr(capacity, "CONTROL_GROUPS", tmp_path)
     monkeypatch.setattr(capacity, "OUR_CONTROL_GROUPS", tmp_path / "ours")
     assert capacity.memory_size() == 5000
+
+
+GROW = """
+import sys, time
+from dreambox.plumbing import capacity
+sys.platform = sys.argv[1]
+capacity.limit_memory(100 << 20)
+held = []
+for _ in range(30):
+    held.append(b"x" * (20 << 20))
+    print(len(held), flush=True)
+    time.sleep(0.05)
+"""
+
+
+@pytest.mark.parametrize("system", [sys.platform, *["another POSIX system"] * (sys.platform == "linux")])
+def test_a_process_ends_at_its_memory_limit(system):
+    child = subprocess.run([sys.executable, "-c", GROW, system], capture_output=True, text=True)
+    assert child.returncode == 1 and "memory" in child.stderr.lower()
+    assert 2 < len(child.stdout.split()) < 30
