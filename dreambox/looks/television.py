@@ -77,8 +77,10 @@ class Television:
         """
         if not self.look.tube:
             return x, y
-        across, down = bend(2 * x / WIDTH - 1, 2 * y / HEIGHT - 1, *CURVATURE[self.look.tube])
-        return (across + 1) * WIDTH / 2, (down + 1) * HEIGHT / 2
+        across, down = 2 * x / WIDTH - 1, 2 * y / HEIGHT - 1
+        bent_across, bent_down = bend(across, down, *CURVATURE[self.look.tube])
+        # As a shift, so that whole numbers stay whole where the glass is flat.
+        return x + (bent_across - across) * WIDTH / 2, y + (bent_down - down) * HEIGHT / 2
 
     def _weave(self, picture: Picture, frame: int) -> Picture:
         """This frame's field, between the lines of the frame before if that was shown."""
