@@ -1,5 +1,6 @@
-"""The sound device: 32 sample voices, a MIDI synthesizer and a reverb, mixed once a frame.
+"""The sound device: 32 sample voices, streamed music, a MIDI synthesizer and a reverb, mixed once a frame.
 
+    streams of music ------------------------------------v
     samples -> events -> voices ---------------------+-> dry bus -----------+-> output
     midi_file -> sequencer -> synthesizer -> notes --+-> send bus -> reverb +
                  soundfont ---^
@@ -12,6 +13,7 @@ from dreambox.audio.errors import AudioError
 from dreambox.audio.mixer import ENTRIES
 from dreambox.audio.playback import FRAME_SAMPLES, SAMPLE_RATE
 from dreambox.audio.samples import Sample, SampleFormat
+from dreambox.audio.streams import Stream
 
 __all__ = [
     "ENTRIES",
@@ -21,5 +23,6 @@ __all__ = [
     "AudioError",
     "Sample",
     "SampleFormat",
+    "Stream",
     "Voice",
 ]

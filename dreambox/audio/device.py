@@ -10,21 +10,21 @@ from numpy.typing import NDArray
 
 from dreambox.audio import mixer
 from dreambox.audio.arithmetic import MAX_VALUE, clamp
-from dreambox.audio.errors import AudioError
+from dreambox.audio.errors import AudioError, decoding
 from dreambox.audio.events import MAX_EVENTS, Event
 from dreambox.audio.mixer import FAULT_MESSAGES, Fault, Mixer
 from dreambox.audio.reverb import DelayLines
-from dreambox.audio.riff import Bytes
 from dreambox.audio.samples import Pcm, Sample, SampleFormat, SampleMemory, as_integers
 from dreambox.audio.saved_voices import SavedVoices
 from dreambox.audio.saving import FLAG, SavedFields, State, checked_bytes, damaged
+from dreambox.audio.streams import Stream, Streams
 from dreambox.audio.synth.midi_file import read_song
 from dreambox.audio.synth.sequencer import Sequencer
-from dreambox.audio.synth.soundfont import SoundFont
+from dreambox.audio.synth.soundfont import SoundFont, decompressed
 from dreambox.audio.synth.synthesizer import Synthesizer
 from dreambox.audio.voices import DEFAULT_RATE, DEFAULTS, VOICE_COUNT, Param
-from dreambox.audio.wav import read_wav
 from dreambox.jit import allocate, span_of
+from dreambox.plumbing.riff import Bytes
 
 T = TypeVar("T")
 
@@ -53,6 +53,7 @@ class Voice:
 
     def __init__(self, state: Mixer, memory: SampleMemory, number: int) -> None:
         self.number = number
+        self.turn = 0  # how many sounds `Audio.play` has given it
         self._mixer, self._memory, self._state = state, memory, state.voices[number]
         for param, value in DEFAULTS.items():
             self._state.params[param] = value
@@ -63,13 +64,13 @@ class Voice:
         return bool(self._state.cursor.playing)
 
     def set(self, sample: Sample | None = None, *, at: float = 0, **settings: Unpack[Settings]) -> None:
-        """Change settings without rewinding. A sample brings its own rate, unless `rate` is given."""
+        """Change settings without rewinding. A sample brings its own rate, and any loop that it marks."""
         if unknown := settings.keys() - PARAMS:
             raise AudioError(f"a voice has no setting {min(unknown)!r}: it has {', '.join(PARAMS)}")
         values: dict[str, Any] = dict(settings)
         if sample is not None:
             self._queue(Param.SAMPLE, self._memory.handle_of(sample), at)
-            values.setdefault("rate", sample.rate)
+            values = _settings_of(sample) | values
         for name, value in values.items():
             self._queue(PARAMS[name], value, at)
 
@@ -91,7 +92,7 @@ class Voice:
 
 
 class Audio:
-    """48 kHz stereo from 32 sample voices and a MIDI synthesizer. docs/audio.md has examples."""
+    """48 kHz stereo from 32 sample voices, streams and a MIDI synthesizer. docs/audio.md has examples."""
 
     def __init__(self) -> None:
         self.state = Mixer(midi_volume=1)  # for native callers: see the kernels in mixer.py
@@ -103,6 +104,7 @@ class Audio:
         self.samples: Mapping[int, Sample] = self._memory.samples  # by handle
         self.voices = tuple(Voice(self.state, self._memory, number) for number in range(VOICE_COUNT))
         self._by_last_play = list(self.voices)
+        self._streams = Streams(self.state)
         self._font: SoundFont | None = None
         self._sequencer: Sequencer | None = None
         self._reference = ctypes.byref(self.state)
@@ -123,10 +125,11 @@ class Audio:
         """Upload IMA ADPCM in blocks of `block_size` bytes."""
         return self._memory.add_adpcm(data, block_size, rate)
 
-    def alloc_wav(self, data: Bytes) -> Sample:
-        """Upload the contents of a WAV file, mixed down to mono."""
-        values, rate = read_wav(data)
-        return self.alloc(values, rate=rate)
+    def alloc_file(self, data: Bytes) -> Sample:
+        """Upload the contents of a WAV, AIFF, FLAC, Ogg Vorbis or MP3 file, mixed down to mono."""
+        return self._memory.add_file(bytes(data))
+
+    alloc_wav = alloc_file
 
     def free(self, sample: Sample) -> None:
         """Give back a sample's memory. Voices that have it, or are due to, still play it."""
@@ -144,11 +147,12 @@ class Audio:
         """Start a sample on an idle voice, or else the least important. Other settings take defaults."""
         self._memory.handle_of(sample)  # a clear error for anything else
         voice = min(self._by_last_play, key=Voice._importance)
-        values: dict[str, Any] = DEFAULT_SETTINGS | {"rate": sample.rate}
+        values: dict[str, Any] = DEFAULT_SETTINGS | _settings_of(sample)
         # A setting that is not finite would be ignored, and leave that of the voice's last sound.
         values |= {name: value for name, value in dict[str, Any](settings).items() if math.isfinite(value)}
         voice.set(sample, at=at, **values)
         voice.start(at)
+        voice.turn += 1
         self._by_last_play.remove(voice)
         self._by_last_play.append(voice)
         return voice
@@ -159,9 +163,25 @@ class Audio:
         """Freeverb's controls, each from 0 to 1."""
         _set_finite(self.state.reverb, room=room, damp=damp, width=width, wet=wet, dry=dry)
 
-    def init_synth(self, soundfont: Bytes) -> None:
-        """Load the contents of a SoundFont 2 file, for the songs that are played from now on."""
-        self._font = SoundFont(soundfont)
+    def play_music(
+        self, data: Bytes, loop: bool = False, *, volume: float = 1, fade_in: float = 0, start: float = 0
+    ) -> Stream:
+        """Stream the contents of a sound file, from `start` seconds in, beside any music that is playing."""
+        with decoding("the music"):
+            return self._streams.play(bytes(data), bool(loop), volume, fade_in, start)
+
+    def stop_music(self, fade_out: float = 0) -> None:
+        """Stop every stream."""
+        for stream in self._streams.playing:
+            stream.stop(fade_out)
+
+    def init_synth(self, soundfont: Bytes, *, trusted: bool = True) -> None:
+        """Load the contents of a SoundFont, for the songs that are played from now on.
+
+        SF3 needs the Vorbis decoder, which is not safe from hostile data, so it must be `trusted`.
+        """
+        data = decompressed(bytes(soundfont)) if trusted else bytes(soundfont)
+        self._font = _read_again(SoundFont, data, [self._font])
 
     def play_midi(self, midi: Bytes, loop: bool = False) -> None:
         """Play the contents of a MIDI file, in place of the current song."""
@@ -184,6 +204,8 @@ class Audio:
         """The next 800 stereo samples, as a new array. The console calls this after each frame."""
         if self._sequencer:
             self._sequencer.play_frame()
+        if self._streams.playing:
+            self._streams.mix()
         mixer.finish_frame.bare(self._reference)
         return self._output.copy()
 
@@ -194,6 +216,7 @@ class Audio:
             "voices": self._saved_voices.save_state(),
             "by_last_play": [voice.number for voice in self._by_last_play],
             "reverb": self._delay_lines.save_state(),
+            "music": self._streams.save_state(),
             "font": self._font and self._font.data,
             "song": self._sequencer and self._sequencer.save_state(),
         }
@@ -207,6 +230,7 @@ class Audio:
             raise damaged("order of voices")
         self._by_last_play = [self.voices[number] for number in saved["by_last_play"]]
         self._delay_lines.load_state(saved["reverb"])
+        self._streams.load_state(saved["music"])
 
         # Reading a SoundFont or a song is slow, and rewinding mostly wants the same ones again.
         fonts = [self._font, playing and playing.synthesizer.font]
@@ -219,6 +243,11 @@ class Audio:
             )
             sequencer.load_state(song)
             self._sequencer = sequencer
+
+
+def _settings_of(sample: Sample) -> dict[str, Any]:
+    loop = {"loop_start": sample.loop[0], "loop_end": sample.loop[1]} if any(sample.loop) else {}
+    return {"rate": sample.rate} | loop
 
 
 def _read_again(read: Callable[[bytes], T], data: Any, known: list[Any]) -> T:

@@ -15,7 +15,7 @@ from typing import Annotated
 from dreambox.audio.adpcm import HEADER_SIZE, decode_block
 from dreambox.audio.arithmetic import MAX_VALUE, clamp
 from dreambox.audio.events import MAX_EVENTS, EventQueue, drop_first, push
-from dreambox.audio.playback import FRAME_SAMPLES, SAMPLE_RATE
+from dreambox.audio.playback import FRAME_SAMPLES, SAMPLE_RATE, add_stereo
 from dreambox.audio.reverb import Reverb, add_reverb
 from dreambox.audio.synth.notes import NOTE_COUNT, Note, mix_note
 from dreambox.audio.voices import VOICE_COUNT, Param, VoiceState, mix_voice, set_param
@@ -58,6 +58,7 @@ class Mixer(Struct):
     voices: Annotated[Span[VoiceState], VOICE_COUNT]
     notes: Annotated[Span[Note], NOTE_COUNT]
     midi_volume: float
+    master_volume: float  # the song's own
     midi_reverb: int
     reverb: Reverb
     dry: Annotated[Span[f64], 2 * FRAME_SAMPLES]
@@ -124,7 +125,15 @@ def mix_notes(mixer: Mixer, start: i32, stop: i32) -> None:
     bus = (mixer.send if mixer.midi_reverb else mixer.dry)[2 * start : 2 * stop]
     for number in range(NOTE_COUNT):
         if mixer.notes[number].cursor.playing:
-            mix_note(mixer.notes[number], bus, mixer.midi_volume)
+            mix_note(mixer.notes[number], bus, mixer.midi_volume * mixer.master_volume)
+
+
+@entry
+def mix_stream(
+    mixer: Mixer, frames: Span[i16], position: int, step: int, gain: float, final_gain: float
+) -> None:
+    """Add music to the coming frame."""
+    add_stereo(mixer.dry, frames, position, step, gain, (final_gain - gain) / FRAME_SAMPLES)
 
 
 @entry
@@ -157,4 +166,4 @@ def decode_adpcm(data: Span[u8], block_size: int, step_sizes: Span[i16], pcm: Sp
         decode_block(data[n * block_size :], step_sizes, pcm[n * length : (n + 1) * length])
 
 
-ENTRIES = (queue, mix_notes, finish_frame, decode_adpcm)
+ENTRIES = (queue, mix_notes, mix_stream, finish_frame, decode_adpcm)

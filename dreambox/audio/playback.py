@@ -5,13 +5,14 @@ stretches. Reading and adding are two loops, since a MIDI note has its filter be
 """
 
 from dreambox.audio.arithmetic import clamp, sine
-from dreambox.jit import Span, Struct, i16, stage
+from dreambox.jit import Span, Struct, i16, kernel, stage
 
 SAMPLE_RATE = 48_000
 FRAME_SAMPLES = 800
 FRACTION_BITS = 32
 ONE = 1 << FRACTION_BITS
 MAX_SPEED = 1 << 20
+TAPS = 4  # frames that a cubic passes through
 
 # Far too small to hear. Added to a filter's input, it keeps a dying tail out of the slow denormal numbers.
 DENORMAL_GUARD = 1e-20
@@ -61,3 +62,19 @@ def add_panned(
         value = mono[i] * clamp(level + slope * (i + 1), 0.0, 1.0)
         bus[2 * i] += value * left
         bus[2 * i + 1] += value * right
+
+
+@kernel
+def add_stereo(
+    bus: Span[float], frames: Span[i16], position: int, step: int, gain: float, slope: float
+) -> None:
+    """Resample music along Catmull-Rom cubics, which keep the treble that straight lines would dull.
+
+    Position 0 is the second of the frames.
+    """
+    for i in range(2 * FRAME_SAMPLES):
+        place = position + (i >> 1) * step
+        at, t = 2 * (place >> FRACTION_BITS) + (i & 1), (place & (ONE - 1)) / ONE
+        a, b, c, d = frames[at], frames[at + 2], frames[at + 4], frames[at + 6]
+        value = b + t / 2 * (c - a + t * (2 * a - 5 * b + 4 * c - d + t * (3 * (b - c) + d - a)))
+        bus[i] += value * (gain + slope * (i >> 1))

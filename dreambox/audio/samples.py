@@ -9,17 +9,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dreambox.audio import adpcm
-from dreambox.audio.errors import AudioError
+from dreambox.audio.errors import AudioError, decoding
 from dreambox.audio.mixer import Mixer, SampleSlot, decode_adpcm
-from dreambox.audio.riff import Bytes
 from dreambox.audio.saving import COUNT, State, checked_array, checked_integer, damaged
 from dreambox.audio.voices import Param
 from dreambox.jit import address_of, allocate, span_of
+from dreambox.plumbing.riff import Bytes
 
 Pcm = NDArray[np.int16]
 
 CAPACITY = 2 << 20
 MAX_SAMPLES = 65_536
+MAX_SAVING = 16  # a compressed file counts as no less than this part of what it decodes to
 MAX_FREED_IN_USE = 128 << 20  # decoded bytes
 ARRAY_OVERHEAD = 256  # about what Python spends on each, so that empty samples count too
 
@@ -37,6 +38,7 @@ class Sample:
     size: int  # in bytes, as uploaded
     rate: int  # what a voice plays it at, unless told otherwise
     pcm: Pcm = field(repr=False)
+    loop: tuple[int, int] = (0, 0)  # the `loop_start` and `loop_end` that its file marks
 
     @property
     def duration(self) -> float:
@@ -50,7 +52,9 @@ def as_integers(values: NDArray[Any]) -> NDArray[Any]:
             f"a sample is one row of int8, int16 or floats from -1 to 1, not {values.shape} of {values.dtype}"
         )
     if values.dtype.kind == "f":
-        values = np.rint(np.clip(np.nan_to_num(values), -1, 1).astype(float) * 32767).astype(np.int16)
+        from dreambox.formats.sounds.decoder import from_floats
+
+        values = from_floats(values)
     return values
 
 
@@ -68,7 +72,7 @@ class SampleMemory:
         mixer.samples = span_of(self._slots)
 
     def add_pcm(self, data: Bytes, format: int, rate: int) -> Sample:
-        size = self._check_room(data, rate)
+        size = self._check_room(memoryview(data).nbytes, rate)
         if format == SampleFormat.S8:
             return self._add(np.frombuffer(data, np.int8).astype(np.int16) << 8, size, rate)
         if format == SampleFormat.S16:
@@ -76,13 +80,28 @@ class SampleMemory:
         raise AudioError(f"there is no sample format {format}: 0 is signed 8-bit and 1 is signed 16-bit")
 
     def add_adpcm(self, data: Bytes, block_size: int, rate: int) -> Sample:
-        size = self._check_room(data, rate)
+        size = self._check_room(memoryview(data).nbytes, rate)
         if block_size <= adpcm.HEADER_SIZE:
             raise AudioError(f"an ADPCM block of {block_size} bytes has no room for samples after its header")
         pcm = np.empty(size // block_size * 2 * (block_size - adpcm.HEADER_SIZE), np.int16)
         if len(pcm):
             decode_adpcm(data, block_size, adpcm.STEP_SIZES, pcm)
         return self._add(pcm, size, rate)
+
+    def add_file(self, data: bytes) -> Sample:
+        from dreambox.formats.sounds import Decoder, read_loop
+
+        with decoding("the sound"):
+            decoder = Decoder(data)
+        # What a file needs at least only grows with its length, so decoding can stop once it cannot fit.
+        width, room = 1 if decoder.is_8_bit else 2, CAPACITY - self.usage
+        pcm = decoder.read_mono(room // width * (MAX_SAVING if len(data) <= room else 1))
+        size = min(width * len(pcm), max(len(data), -(-width * len(pcm) // MAX_SAVING)))
+        if decoder.is_8_bit:
+            pcm &= ~0xFF
+        self._check_room(size, decoder.rate)
+        start, end = read_loop(data, decoder.rate)
+        return self._add(pcm, size, decoder.rate, (start, end) if start < len(pcm) else (0, 0))
 
     def handle_of(self, sample: Sample) -> int:
         if not isinstance(sample, Sample):
@@ -120,6 +139,7 @@ class SampleMemory:
         shape = (len(allocated),)
         handles = checked_array(saved["handles"], np.int64, shape, (0, MAX_SAMPLES - 1), "samples").tolist()
         sizes = checked_array(saved["sizes"], np.int64, shape, (0, CAPACITY), "samples").tolist()
+        loops = checked_array(saved["loops"], np.int64, (*shape, 2), COUNT, "samples").tolist()
         if len(set(handles)) < len(handles) or sum(sizes) > CAPACITY:
             raise damaged("samples")
         if not all(rate > 0 for rate in saved["rates"]):
@@ -129,10 +149,12 @@ class SampleMemory:
         for handle in before:
             self._slots[handle].allocated = False
         self.samples.clear()
-        for handle, size, rate, pcm in zip(handles, sizes, saved["rates"], allocated, strict=True):
-            old = before.get(handle)
-            unchanged = old and old.pcm is pcm and (old.size, old.rate) == (size, rate)
-            self._place(before[handle] if unchanged else Sample(handle, size, rate, pcm))
+        for handle, size, rate, pcm, loop in zip(
+            handles, sizes, saved["rates"], allocated, loops, strict=True
+        ):
+            old, new = before.get(handle), Sample(handle, size, rate, pcm, tuple(loop))
+            unchanged = old and old.pcm is pcm and (old.size, old.rate, old.loop) == (size, rate, new.loop)
+            self._place(before[handle] if unchanged else new)
         self._spare_handles = sorted(set(range(max(handles, default=0))) - set(handles))
         self._freed = {pcm.ctypes.data: pcm for pcm in freed}
         self._freed_lately = checked_integer(saved["freed_lately"], COUNT, "samples")
@@ -146,12 +168,12 @@ class SampleMemory:
             "handles": np.array(list(self.samples), np.int64),
             "sizes": np.array([sample.size for sample in samples], np.int64),
             "rates": [sample.rate for sample in samples],
+            "loops": np.array([sample.loop for sample in samples], np.int64).reshape(-1, 2),
             "pcm": [sample.pcm for sample in samples],
         }
         return state, {self._slots[handle].pcm.address: n for n, handle in enumerate(self.samples)}
 
-    def _check_room(self, data: Bytes, rate: int) -> int:
-        size = memoryview(data).nbytes
+    def _check_room(self, size: int, rate: int) -> int:
         if not rate > 0:
             raise AudioError(f"a sample's rate must be positive, not {rate}")
         if self.usage + size > CAPACITY:
@@ -168,10 +190,10 @@ class SampleMemory:
             )
         return size
 
-    def _add(self, pcm: Pcm, size: int, rate: int) -> Sample:
+    def _add(self, pcm: Pcm, size: int, rate: int, loop: tuple[int, int] = (0, 0)) -> Sample:
         handle = heapq.heappop(self._spare_handles) if self._spare_handles else len(self.samples)
         pcm.flags.writeable = False
-        return self._place(Sample(handle, size, np.asarray(rate).item(), pcm))
+        return self._place(Sample(handle, size, np.asarray(rate).item(), pcm, loop))
 
     def _place(self, sample: Sample) -> Sample:
         # A span without its owner: ctypes would keep the array until the handle was used again.

@@ -1,15 +1,22 @@
 """Small SoundFonts, songs and WAV files, and ways to measure what comes out."""
 
 import struct
+from pathlib import Path
 
 import numpy as np
 
 from dreambox.audio import SAMPLE_RATE
 from dreambox.audio.synth.generators import Generator
+from dreambox.plumbing.riff import read_chunks
 
 # The font's samples: each is 4,800 long at 48 kHz, has key 69 as its root, and loops over its second half.
 SINE, LEVEL = 0, 1  # 440 Hz; a constant
 PEAK = 16000
+
+# files/make.sh says what is in them.
+TONES = {
+    kind: (Path(__file__).parent / "files" / f"tone.{kind}").read_bytes() for kind in ("ogg", "flac", "mp3")
+}
 
 
 def chunk(name, body):
@@ -90,15 +97,26 @@ def build_song(*events, end=10 * SAMPLE_RATE):
     return build_file(build_track(*events, end=end))
 
 
-def build_wav(data, bits, channels=1, encoding=1, extensible=False):
+def build_wav(data, bits, channels=1, encoding=1, extensible=False, rate=22050, loop=None):
     size = channels * bits // 8
     header = struct.pack(
-        "<HHIIHH", 0xFFFE if extensible else encoding, channels, 22050, 22050 * size, size, bits
+        "<HHIIHH", 0xFFFE if extensible else encoding, channels, rate, rate * size, size, bits
     )
     if extensible:
         header += struct.pack("<HHIH14x", 22, bits, 0, encoding)
     notes = chunk(b"LIST", b"INFO" + chunk(b"ISFT", b"odd"))
-    return chunk(b"RIFF", b"WAVE" + chunk(b"fmt ", header) + notes + chunk(b"data", data))
+    marks = chunk(b"smpl", struct.pack("<28xI12xII8x", 1, *loop)) if loop else b""
+    return chunk(b"RIFF", b"WAVE" + chunk(b"fmt ", header) + notes + chunk(b"data", data) + marks)
+
+
+def build_sf3(*instruments):
+    """Its one sample is the Ogg tone, which loops as its tags do. Like real ones, it pads no chunk."""
+    chunks = {name: bytes(body) for name, body in read_chunks(build_font(*instruments, version=3)).items()}
+    chunks[b"smpl"] = b"-" * (1 + len(TONES["ogg"]) % 2) + TONES["ogg"]
+    ends = len(chunks[b"smpl"]) - len(TONES["ogg"]), len(chunks[b"smpl"])
+    chunks[b"shdr"] = struct.pack("<20x5IBbHH46x", *ends, 4410, 13230, 44100, 69, 0, 0, 0x11)
+    body = b"".join(name + struct.pack("<I", len(body)) + body for name, body in chunks.items())
+    return chunk(b"RIFF", b"sfbk" + body)
 
 
 def mix(audio, frames=1):

@@ -4,11 +4,16 @@ import enum
 from typing import Any
 
 from dreambox.audio.saving import damaged
+from dreambox.audio.synth.exclusive import Standard
 from dreambox.audio.synth.modulators import Control
 from dreambox.audio.synth.soundfont import DRUM_BANK, SoundFont
 from dreambox.jit import span_of
 
 DRUM_CHANNEL = 9
+DRUM_BANKS: dict[int, tuple[int, ...]] = {
+    Standard.GM2: (120,),
+    Standard.XG: (126, 127),
+}  # in GS, the bank does not make a channel drums
 MAX_TUNING = 6500  # cents: 64 semitones of coarse tuning, and one of fine
 
 
@@ -48,7 +53,12 @@ class Channel:
         self.number = number
         self.controls = controls  # a ctypes array, from 0 to under 128; notes read them
         self.span = span_of(self.controls)
-        self._font, self._drums = font, number == DRUM_CHANNEL
+        self._font = font
+        self.reset(Standard.GS)
+
+    def reset(self, standard: int) -> None:
+        self._standard, self._drums = int(standard), self.number == DRUM_CHANNEL
+        self.controls[:] = [0] * len(self.controls)
         self._registered = True  # whether data entry is for a registered parameter
         self._fine_tuning = self._coarse_tuning = 0.0
         self._assign(AT_POWER_ON | AT_RESET)
@@ -68,9 +78,18 @@ class Channel:
     def set_program(self, program: int) -> None:
         self._choose(DRUM_BANK if self._drums else self.controller(Controller.BANK), program)
 
+    def set_drums(self, on: bool) -> None:
+        self._drums = on
+        self.set_program(self._program)
+
     def set_controller(self, number: int, value: int) -> None:
         self.controls[Control.CONTROLLERS + number] = value
-        if number == Controller.RESET:
+        if number == Controller.BANK and self._standard in DRUM_BANKS:
+            # Many songs send bank 0 to every channel, and still want drums on the tenth.
+            self._drums = value in DRUM_BANKS[self._standard] or (
+                self._drums and not value and self.number == DRUM_CHANNEL
+            )
+        elif number == Controller.RESET:
             self._assign(AT_RESET)
         elif Controller.UNREGISTERED_FINE <= number <= Controller.PARAMETER:
             self._registered = number >= Controller.PARAMETER_FINE
@@ -82,6 +101,7 @@ class Channel:
     def save_state(self) -> list[float]:
         """All but its controls."""
         return [
+            self._standard,
             self._bank,
             self._program,
             self._drums,
@@ -93,8 +113,8 @@ class Channel:
     def load_state(self, saved: list[float]) -> None:
         if not all(abs(value) <= MAX_TUNING for value in saved):
             raise damaged("MIDI channels")
-        bank, program, drums, registered, self._fine_tuning, self._coarse_tuning = saved
-        self._drums, self._registered = bool(drums), bool(registered)
+        standard, bank, program, drums, registered, self._fine_tuning, self._coarse_tuning = saved
+        self._standard, self._drums, self._registered = int(standard), bool(drums), bool(registered)
         self._choose(int(bank), int(program))
 
     def _choose(self, bank: int, program: int) -> None:

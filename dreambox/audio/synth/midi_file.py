@@ -11,13 +11,17 @@ from typing import NamedTuple
 
 from dreambox.audio.errors import AudioError
 from dreambox.audio.playback import SAMPLE_RATE
-from dreambox.audio.riff import Bytes
+from dreambox.audio.synth.exclusive import Command, read_exclusive
+from dreambox.plumbing.riff import Bytes, is_riff, read_chunks
 
 MAX_FILE_SIZE = 1 << 20
 LOOP_CONTROLLER = 111
 DEFAULT_TEMPO = 500_000  # microseconds a beat
 META_TEMPO, META_END_OF_TRACK = 0x51, 0x2F
 TRACK_ENDING = bytes([0xFF, META_END_OF_TRACK, 0])
+MAC_HEADER_SIZE = 128  # of MacBinary, which old Macintosh files keep
+SYSTEM_DATA_SIZES = {0xF1: 1, 0xF2: 2, 0xF3: 1}  # the other system messages have none
+ONE_AFTER_ANOTHER = 2  # the format whose tracks do not play together
 
 
 class Status(enum.IntEnum):
@@ -38,7 +42,7 @@ Message = tuple[int, int, int, int]
 
 
 class Song(NamedTuple):
-    """Channel messages in order. Times are in samples."""
+    """Channel messages and system-exclusive commands, in order. Times are in samples."""
 
     messages: list[Message]
     length: int
@@ -47,26 +51,48 @@ class Song(NamedTuple):
     data: bytes  # the file
 
 
+def is_midi(data: bytes) -> bool:
+    return _unwrapped(data).startswith(b"MThd")
+
+
+def _unwrapped(data: bytes) -> bytes:
+    if is_riff(data, b"RMID"):
+        return bytes(read_chunks(data).get(b"data", b""))
+    return (
+        data[MAC_HEADER_SIZE:]
+        if data.startswith(b"\0") and data.startswith(b"MThd", MAC_HEADER_SIZE)
+        else data
+    )
+
+
 def read_song(data: Bytes) -> Song:
     if len(data) > MAX_FILE_SIZE:
         raise AudioError(f"the MIDI file is over the limit of {MAX_FILE_SIZE >> 20} MiB")
-    data = bytes(data)
+    file = bytes(data)
+    data = _unwrapped(file)
+    if data.endswith(TRACK_ENDING[:-1]):  # a byte short
+        data += TRACK_ENDING[-1:]
     if not data.startswith(b"MThd"):
         raise AudioError("not a MIDI file: it does not start with MThd")
     try:
         layout, track_count, division = struct.unpack_from(">HHH", data, 8)
-        if layout > 1:
-            raise AudioError(f"the MIDI file has format {layout}, and only formats 0 and 1 can be played")
-        tracks = [_read_track(track) for track in _track_chunks(data, track_count)]
+        if layout > ONE_AFTER_ANOTHER:
+            raise AudioError(f"the MIDI file has format {layout}, and the formats are 0 to 2")
+        by_tick: list[Message] = []
+        for track in _track_chunks(data, track_count):
+            by_tick += _read_track(track, by_tick[-1][0] if by_tick and layout == ONE_AFTER_ANOTHER else 0)
     except (IndexError, struct.error):
         raise AudioError("the MIDI file is cut short") from None
-    by_tick = sorted((each for track in tracks for each in track), key=lambda each: each[0])
-    return Song(*_timed(by_tick, division), data)
+    # A reset goes first, or it would undo what earlier tracks set up at the same moment.
+    by_tick.sort(
+        key=lambda each: 2 * each[0] + (each[1] != Status.SYSTEM_EXCLUSIVE or each[2] != Command.RESET)
+    )
+    return Song(*_timed(by_tick, division), file)
 
 
 def _track_chunks(data: bytes, count: int) -> Iterator[bytes]:
     position = 0
-    while count:
+    while count and not (position == len(data) and data.endswith(TRACK_ENDING)):  # the count may be too high
         name, size = struct.unpack_from(">4sI", data, position)
         if name == b"MTrk" and count == 1 and data.endswith(TRACK_ENDING):
             size = len(data) - position - 8  # the original plays a file that miscounts it
@@ -88,10 +114,10 @@ def _read_number(track: bytes, position: int) -> tuple[int, int]:
     raise AudioError("the MIDI file is damaged: a time or a length runs past four bytes")
 
 
-def _read_track(track: bytes) -> list[Message]:
-    """Channel messages, tempos and the track's end, timed in ticks."""
+def _read_track(track: bytes, tick: int) -> list[Message]:
+    """Channel messages, commands, tempos and the track's end, timed in ticks."""
     messages: list[Message] = []
-    position = tick = status = 0
+    position = status = 0
     while position < len(track):
         delta, position = _read_number(track, position)
         tick += delta
@@ -103,11 +129,18 @@ def _read_track(track: bytes) -> list[Message]:
                 break
             if meta == META_TEMPO and size == 3:
                 messages.append((tick, Status.META, meta, int.from_bytes(track[position : position + 3])))
+            elif lead == Status.SYSTEM_EXCLUSIVE and (
+                command := read_exclusive(track[position : position + size])
+            ):
+                messages.append((tick, lead, *command))
             position += size
+            continue
+        if lead > Status.SYSTEM_EXCLUSIVE:  # clocks and the like, recorded from a cable
+            position += 1 + SYSTEM_DATA_SIZES.get(lead, 0)
             continue
         if lead >= 0x80:  # otherwise the last status runs on
             status, position = lead, position + 1
-        if not Status.NOTE_OFF <= status < Status.SYSTEM_EXCLUSIVE:
+        if not status:
             raise AudioError(f"the MIDI file is damaged: a message starts with the byte {lead:#04x}")
         size = 1 if Status.PROGRAM <= status < Status.PITCH_WHEEL else 2
         messages.append((tick, status, track[position] & 0x7F, track[position + size - 1] & 0x7F))

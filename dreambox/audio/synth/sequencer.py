@@ -8,6 +8,8 @@ from dreambox.audio.synth.synthesizer import Synthesizer
 # What one frame may spend on messages. Those left over play late, so that no song can stall the console.
 FRAME_BUDGET = 1024
 NOTE_ON_COST = 8
+COMMAND_COST = 32  # a reset touches every channel
+COSTS: dict[int, int] = {Status.NOTE_ON: NOTE_ON_COST, Status.SYSTEM_EXCLUSIVE: COMMAND_COST}
 
 END_OF_SONG = Status.META
 
@@ -33,7 +35,7 @@ class Sequencer:
                 self._end_song()
             else:
                 self.synthesizer.receive(status, first, second)
-            budget -= NOTE_ON_COST if status & 0xF0 == Status.NOTE_ON else 1
+            budget -= 1 if status == END_OF_SONG else COSTS.get(status & 0xF0, 1)
         self.synthesizer.mix(mixed, FRAME_SAMPLES)
         self._now += FRAME_SAMPLES
 

@@ -8,11 +8,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dreambox.audio.errors import AudioError
-from dreambox.audio.riff import Bytes, read_chunks
+from dreambox.audio.errors import AudioError, decoding
 from dreambox.audio.synth.generators import GENERATOR_COUNT, Generator
 from dreambox.audio.synth.modulators import Route
+from dreambox.plumbing.riff import Bytes, is_riff, missing_bytes, read_chunks
 
+FORM = b"sfbk"
 MAX_FILE_SIZE = 256 << 20
 MAX_RECORDS = 65_536  # in each table, which 16-bit numbers index
 MAX_ZONE_MODULATORS = 64
@@ -52,9 +53,11 @@ class SoundFont:
         if len(data) > MAX_FILE_SIZE:
             raise AudioError(f"the SoundFont is over the limit of {MAX_FILE_SIZE >> 20} MiB")
         self.data = bytes(data)
-        self._chunks = read_chunks(self.data, b"sfbk", "SoundFont")
-        if self._chunks.get(b"ifil", b"")[:2] == b"\3\0":
-            raise AudioError("the SoundFont is compressed (SF3), and only SoundFont 2 can be played")
+        if not is_riff(data, FORM):
+            raise AudioError("not a SoundFont: it does not start as a RIFF file of type sfbk")
+        if is_compressed(self.data):
+            raise AudioError("the SoundFont is compressed (SF3), and only a Python cart can play those")
+        self._chunks = read_chunks(self.data)
         sound = self._chunk(b"smpl")
         self.pcm: NDArray[np.int16] = np.frombuffer(sound, "<i2", len(sound) // 2)
 
@@ -91,13 +94,16 @@ class SoundFont:
 
     def _chunk(self, name: bytes) -> memoryview:
         if name not in self._chunks:
-            raise _damaged(f"it has no {name.decode()} chunk")
+            raise self._incomplete(f"it has no {name.decode()} chunk")
         return self._chunks[name]
+
+    def _incomplete(self, cause: str) -> AudioError:
+        return AudioError("the SoundFont is cut short") if missing_bytes(self.data) else _damaged(cause)
 
     def _table(self, name: bytes, layout: str) -> list[Record]:
         count, rest = divmod(len(self._chunk(name)), struct.calcsize(layout))
         if rest:
-            raise _damaged(f"its {name.decode()} chunk ends within a record")
+            raise self._incomplete(f"its {name.decode()} chunk ends within a record")
         if count > MAX_RECORDS:
             raise AudioError(f"the SoundFont's {name.decode()} chunk has over {MAX_RECORDS:,} records")
         return list(struct.iter_unpack(layout, self._chunk(name)))
@@ -124,6 +130,20 @@ class SoundFont:
                     shared_values, shared_routes = values, routes
             result.append(zones)
         return result
+
+
+def is_compressed(data: bytes) -> bool:
+    return is_riff(data, FORM) and read_chunks(data).get(b"ifil", b"")[:2] == b"\3\0"
+
+
+def decompressed(data: bytes) -> bytes:
+    """An SF3 as a SoundFont 2, and anything else as it is."""
+    if not is_compressed(data):
+        return data
+    from dreambox.formats.sounds import expand_soundfont
+
+    with decoding("the compressed (SF3) SoundFont"):
+        return expand_soundfont(data, MAX_FILE_SIZE)
 
 
 def _damaged(cause: str) -> AudioError:

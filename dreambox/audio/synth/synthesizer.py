@@ -22,6 +22,7 @@ from dreambox.audio.saving import (
     damaged,
 )
 from dreambox.audio.synth.channel import MAX_TUNING, Channel, Controller
+from dreambox.audio.synth.exclusive import FULL_VOLUME, Command
 from dreambox.audio.synth.generators import SHORTEST_TIME, EnvelopePart, Generator
 from dreambox.audio.synth.layers import Layer
 from dreambox.audio.synth.midi_file import Status
@@ -85,14 +86,15 @@ class Synthesizer:
         self._notes = list(mixer.notes)
         self._idle = list(range(NOTE_COUNT))
         self._saved_notes = SavedFields("MIDI notes", mixer.notes, NOTE_FIELDS)
-        self._mixer = ctypes.byref(mixer)
+        self._mixer, self._reference = mixer, ctypes.byref(mixer)
+        self._set_master_volume(FULL_VOLUME)
         for note in self._notes:  # they point into the last synthesizer
             ctypes.memset(ctypes.byref(note), 0, ctypes.sizeof(Note))
 
     def mix(self, start: int, stop: int) -> None:
         """Sound for a part of the coming frame."""
         if self._presses:
-            mix_notes.bare(self._mixer, start, stop)
+            mix_notes.bare(self._reference, start, stop)
 
     def receive(self, status: int, first: int, second: int) -> None:
         kind, channel = status & 0xF0, self._channels[status & 0x0F]
@@ -108,6 +110,8 @@ class Synthesizer:
             channel.set_program(first)
         elif kind == Status.CHANNEL_PRESSURE:
             channel.controls[Control.CHANNEL_PRESSURE] = first
+        elif kind == Status.SYSTEM_EXCLUSIVE:
+            self._command(first, second)
         else:
             for press in self._on_key(channel, first):
                 press.note.pressure = second
@@ -135,6 +139,7 @@ class Synthesizer:
             "controls_in_use": in_use.astype(np.int64),
             "controls": self._controls[in_use],
             "channels": [channel.save_state() for channel in self._channels],
+            "master_volume": self._master_volume,
             "presses": presses,
             "idle": self._idle.copy(),
             "notes": self._saved_notes.save(),
@@ -152,6 +157,7 @@ class Synthesizer:
         )
         for channel, values in zip(self._channels, saved["channels"], strict=True):
             channel.load_state(values)
+        self._set_master_volume(checked_integer(saved["master_volume"], (0, FULL_VOLUME), "MIDI volume"))
 
         if sorted([*saved["idle"], *(press[0] for press in saved["presses"])]) != list(range(NOTE_COUNT)):
             raise damaged("MIDI notes")
@@ -168,6 +174,21 @@ class Synthesizer:
         self._idle = list(saved["idle"])
         for number in self._idle:
             self._notes[number].cursor.playing = False
+
+    def _command(self, command: int, value: int) -> None:
+        if command == Command.RESET:
+            self.release_all()
+            self._set_master_volume(FULL_VOLUME)
+            for channel in self._channels:
+                channel.reset(value)
+        elif command == Command.MASTER_VOLUME:
+            self._set_master_volume(value)
+        else:
+            self._channels[value].set_drums(command == Command.DRUMS_ON)
+
+    def _set_master_volume(self, volume: int) -> None:
+        self._master_volume = volume
+        self._mixer.master_volume = volume * volume / FULL_VOLUME**2  # General MIDI's curve
 
     def _on_channel(self, channel: Channel) -> list[Press]:
         return [press for press in self._presses if press.channel is channel]

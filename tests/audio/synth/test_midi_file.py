@@ -3,7 +3,7 @@ import random
 
 import mido
 import pytest
-from audio.sounds import build_file, build_song, build_track
+from audio.sounds import build_file, build_song, build_track, chunk
 
 from dreambox.audio import SAMPLE_RATE, AudioError
 from dreambox.audio.synth.midi_file import MAX_FILE_SIZE, read_song
@@ -57,23 +57,23 @@ def test_timecode_ignores_tempo(frames, ticks, seconds):
     [
         (b"", "not a MIDI file"),
         (b"MUS\x1a" + bytes(20), "not a MIDI file"),
-        (build_file(build_track((0, *NOTE)), layout=2), "format 2"),
+        (build_file(build_track((0, *NOTE)), layout=3), "format 3"),
         (build_file(build_track((0, *NOTE)), division=0), "no ticks"),
         (build_song((0, 60, 100)), "starts with the byte 0x3c"),
-        (build_song((0, 0xF4)), "starts with the byte 0xf4"),
         (build_song((0, 0xF0, *[0xFF] * 5)), "past four bytes"),
         (b"MThd" + bytes(MAX_FILE_SIZE), "limit of 1 MiB"),
     ],
-    ids=range(8),
+    ids=range(7),
 )
 def test_bad_files_name_the_cause(data, message):
     with pytest.raises(AudioError, match=message):
         read_song(data)
 
 
-def test_a_file_cut_anywhere_is_refused():
+def test_a_file_cut_within_a_track_is_refused():
     data = build_file(build_track((0, *NOTE)), build_track((0, *NOTE)))
-    for size in range(4, len(data)):
+    track_ends = (len(data) + 14) // 2, len(data)
+    for size in set(range(4, len(data))) - {end - short for end in track_ends for short in (0, 1)}:
         with pytest.raises(AudioError, match="cut short"):
             read_song(data[:size])
 
@@ -82,3 +82,24 @@ def test_a_file_cut_anywhere_is_refused():
 def test_the_last_track_runs_to_its_end_whatever_size_it_claims(size):
     first, last = build_track((0, *NOTE)), build_track((5, *NOTE), (9, *NOTE))
     assert times(build_file(first, b"MTrk" + size.to_bytes(4) + last[8:])) == [0, 5, 9]
+
+
+SONG = build_file(build_track((5, *NOTE), (9, *NOTE)))
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        chunk(b"RIFF", b"RMID" + chunk(b"data", SONG) + chunk(b"LIST", b"INFO")),
+        b"\0\4song".ljust(128, b"\0") + SONG + bytes(50),
+        SONG[:-1],
+        SONG[:11] + b"\3" + SONG[12:],
+        build_file(
+            build_track((1, 0xF8), (2, 0xF2, 1, 2), (5, *NOTE), (6, 0xF1, 3), (7, 0xF4), (9, *NOTE[1:]))
+        ),
+        build_file(build_track((5, *NOTE), end=7), build_track((2, *NOTE)), layout=2),
+    ],
+    ids=["RMID", "MacBinary", "a byte short", "too many tracks counted", "cable messages", "format 2"],
+)
+def test_files_as_people_have_them(data):
+    assert times(data) == [5, 9]

@@ -336,7 +336,7 @@ def test_midi_needs_a_soundfont():
     [
         (b"", "not a SoundFont"),
         (build_font([tone()])[:-9], "cut short"),
-        (build_font([tone()], version=3), "compressed"),
+        (build_font([tone()], version=3).replace(b"shdr", b"junk"), "compressed"),
         (build_font([tone()]).replace(b"smpl", b"junk"), "no smpl chunk"),
         (build_font([zone(sample=2)]), "sample 2, which does not exist"),
         (build_font([tone()], presets={(0, 0): [zone(instrument=-1)]}), "instrument 65535, which"),
