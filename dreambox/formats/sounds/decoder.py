@@ -52,6 +52,8 @@ class Decoder:
         self.channels: int = self._decoder.outputChannels
         self.position = 0  # in frames
         self._lost = False
+        if self.kind == VORBIS and self.channels > 2:  # the decoder makes loud noise of 5.1
+            raise FormatError(f"it has {self.channels} channels, and Ogg Vorbis must be mono or stereo")
         if not 0 < self.rate <= MAX_RATE:
             raise FormatError(f"its rate is {self.rate:,} Hz, and must be 1 to {MAX_RATE:,}")
 
@@ -69,7 +71,7 @@ class Decoder:
         frames = self.read(count)
         if self.channels <= 2:
             return frames.repeat(2 // self.channels, axis=1)
-        front = frames[:, [0, 2 if self.kind == VORBIS and self.channels != 4 else 1]]
+        front = frames[:, :2]
         rest = frames.sum(axis=1) - front.sum(axis=1)
         return np.asarray((front + rest[:, None] // 2).clip(-32768, 32767), np.int16)
 
