@@ -84,8 +84,11 @@ def command_for(game: str, trust: bool) -> list[str]:
         return [*run, os.fspath(path)] if _is_cart(path) else [os.fspath(path)]
     if game in bundled_carts():
         return [*run, game]
+    splitter = shlex.shlex(game, posix=True)
+    splitter.whitespace_split, splitter.commenters = True, ""
+    splitter.escape = "" if sys.platform == "win32" else "\\"  # there, it parts the folders of a path
     try:
-        words = shlex.split(game.replace("\\", "\\\\") if sys.platform == "win32" else game)
+        words = list(splitter)
     except ValueError as error:
         raise GameFailed(f"it is neither a file nor a command line: {str(error).lower()}") from None
     if not words:

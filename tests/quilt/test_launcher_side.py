@@ -74,8 +74,9 @@ sys.exit(77 if sys.stdin.buffer.read(len(wanted)) == wanted else 13)"""
     ],
 )
 def test_a_game_that_breaks_the_protocol_is_named_with_the_cause(tmp_path, parts, message):
-    result = invoke("host", "--headless", game(tmp_path, **parts))
-    assert result.exit_code == 1 and "game.py: " in result.stderr and message in result.stderr
+    command = game(tmp_path, **parts)
+    result = invoke("host", "--headless", command)
+    assert result.exit_code == 1 and f"{command}: " in result.stderr and message in result.stderr
 
 
 def test_a_game_that_hangs_is_ended(tmp_path):
@@ -86,10 +87,8 @@ def test_a_game_that_hangs_is_ended(tmp_path):
 def test_a_game_that_is_not_there(tmp_path):
     result = invoke("host", "--headless", tmp_path / "missing", "'")
     assert result.exit_code == 1
-    assert (
-        "it cannot be started: No such file" in result.stderr
-        and "neither a file nor a command" in result.stderr
-    )
+    assert "missing: in the probe, it cannot be started: " in result.stderr
+    assert "neither a file nor a command" in result.stderr
 
 
 def test_a_cart_is_hosted_up_to_a_frame_limit(tmp_path, monkeypatch):
