@@ -2,7 +2,7 @@
 
 import click
 
-from dreambox.plumbing.terminal import printable
+from dreambox.plumbing.terminal import one_line
 
 CART_SUFFIXES = (".iso", ".zip", ".py", ".wasm")
 
@@ -10,9 +10,9 @@ CART_SUFFIXES = (".iso", ".zip", ".py", ".wasm")
 @click.command()
 @click.argument("file")
 def command(file: str) -> None:
-    """Describe FILE: a cart of any kind, a disc image, a picture or an animation.
+    """Describe FILE: a cart, a disc image, or an asset of any kind.
 
-    Nothing in it is run.
+    An asset is an image, a model, a sound, a MIDI file, a SoundFont, a font or a VU program. Nothing is run.
     """
     from dreambox.carts.cart import locate, open_cart
     from dreambox.carts.description import describe
@@ -24,6 +24,7 @@ def command(file: str) -> None:
         with open_cart(path) as cart:
             click.echo(describe(cart))
     else:
-        from dreambox import formats
+        from dreambox.cli.asset_facts import asset_facts
+        from dreambox.formats.containers import as_lines
 
-        click.echo(printable(formats.describe(path)))
+        click.echo(as_lines({label: one_line(fact) for label, fact in asset_facts(path).items()}))

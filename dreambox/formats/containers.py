@@ -75,8 +75,25 @@ def _container_of(data: bytes) -> Container | None:
 def read_picture(data: bytes, name: object = "the image") -> Picture:
     """A file of any supported kind, known by its contents. `name` is for error messages."""
     with naming(name):
-        container = _container_of(data)
-        return container.read(data) if container else pillow.read_image(data)
+        return _read(data)
+
+
+def _read(data: bytes) -> Picture:
+    container = _container_of(data)
+    return container.read(data) if container else pillow.read_image(data)
+
+
+def holds(path: Path, container: Container) -> bool:
+    """Whether a file's contents are of that kind."""
+    try:
+        return _name_of(load(path)) == container.name
+    except FormatError:
+        return False
+
+
+def _name_of(data: bytes) -> str:
+    container = _container_of(data)
+    return container.name if container else pillow.kind_of(data)
 
 
 def load(path: Path) -> bytes:
@@ -89,9 +106,18 @@ def load(path: Path) -> bytes:
 def describe(path: Path) -> str:
     """Lines that say what an image file is. It is read whole, so any damage is found."""
     data = load(path)
-    picture = read_picture(data, path)
-    container = _container_of(data)
-    facts = {"Format": container.name if container else pillow.kind_of(data)}
+    with naming(path):
+        return as_lines(picture_facts(data))
+
+
+def as_lines(facts: dict[str, str]) -> str:
+    width = max(9, 2 + max(map(len, facts)))
+    return "\n".join(f"{label + ':':<{width}}{fact}" for label, fact in facts.items())
+
+
+def picture_facts(data: bytes) -> dict[str, str]:
+    picture, container = _read(data), _container_of(data)
+    facts = {"Format": _name_of(data)}
     facts["Size"] = f"{picture.width}x{picture.height}"
     if container:
         facts["Pixels"] = picture.format
@@ -109,4 +135,4 @@ def describe(path: Path) -> str:
         facts["Format"] += ", compressed" if gidf.is_compressed(data) else ""
         changes = [len(diff) for diff in gidf.read_gidf(data).diffs]
         facts["Changes"] = f"{min(changes):,} to {max(changes):,} pixels a frame"
-    return "\n".join(f"{label + ':':<9}{fact}" for label, fact in facts.items())
+    return facts

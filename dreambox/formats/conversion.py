@@ -2,20 +2,22 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from dreambox.formats import pixels
-from dreambox.formats.containers import GIDF, VBM, Container, container_for, load, read_picture
+from dreambox.formats.containers import GIDF, VBM, Container, container_for, holds, load, read_picture
 from dreambox.formats.errors import FormatError, naming
 from dreambox.formats.layouts import Rgba
 from dreambox.formats.losses import losses
 from dreambox.formats.numbered import Numbered
 from dreambox.formats.picture import Picture, Transparency, check_size
 from dreambox.formats.pixels import LAYOUTS, PixelFormat
-from dreambox.plumbing.atomic import replacing
+from dreambox.plumbing.file_kinds import FileKind, Protect
+from dreambox.plumbing.outputs import Output, check_outputs, writing_output
 
 MIN_FPS, MAX_FPS = 0.1, 1000
 
@@ -59,9 +61,14 @@ def convert(
         )
         lost = losses(picture, result)
         paths = [series.path(number) for number in range(len(files))] if series else [target]
-        _check_paths(inputs, paths, series)
-    for path, file in zip(paths, files, strict=True):
-        with replacing(path) as output:
+        if series and (last := max(series.existing(), default=0)) >= len(paths):
+            raise FormatError(
+                f"{series.path(last).name} is there already, and would pass for one of the new frames"
+            )
+    outputs = dict(zip(paths, files, strict=True))
+    _check_paths(inputs, outputs, container)
+    for path, file in outputs.items():
+        with writing_output(path) as output:
             output.write(file)
     return lost
 
@@ -177,15 +184,12 @@ def _at_one_rate(picture: Picture) -> Picture:
     return replace(picture, frames=frames, fps=len(frames) / sum(picture.delays), delays=())
 
 
-def _check_paths(inputs: list[Path], outputs: list[Path], series: Numbered | None) -> None:
-    def identity(path: Path) -> tuple[int, int]:
-        status = path.stat()
-        return status.st_dev, status.st_ino
+def _check_paths(inputs: list[Path], outputs: dict[Path, bytes], container: Container) -> None:
+    """A file that already holds the new bytes has nothing to lose, so a build can be run again anywhere."""
 
-    sources = set(map(identity, inputs))
-    if any(path.exists() and identity(path) in sources for path in outputs):
-        raise FormatError("it is the input too, and an input is never overwritten")
-    if series and (last := max(series.existing(), default=0)) >= len(outputs):
-        raise FormatError(
-            f"{series.path(last).name} is there already, and would pass for one of the new frames"
-        )
+    def kind(path: Path, new: bytes) -> FileKind:
+        same = path.is_file() and path.stat().st_size == len(new) and path.read_bytes() == new
+        protect = Protect.NEVER if same else Protect.IN_A_CART
+        return FileKind(f"in {container.name} format", partial(holds, container=container), protect)
+
+    check_outputs([Output("convert", path, kind(path, new)) for path, new in outputs.items()], inputs)

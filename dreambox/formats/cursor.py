@@ -10,6 +10,10 @@ class Cursor:
     def __init__(self, data: bytes) -> None:
         self._rest = memoryview(data)
 
+    @property
+    def left(self) -> int:
+        return len(self._rest)
+
     def take(self, size: int, what: str) -> bytes:
         if size > len(self._rest):
             raise FormatError(

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from dreambox.formats.cursor import Cursor
 from dreambox.formats.errors import FormatError
-from dreambox.formats.layouts import ARGB1555, ARGB4444, RGB565, RGBA8888, Layout
+from dreambox.formats.layouts import ARGB1555, ARGB4444, BGRA8888, RGB565, RGBA8888, Layout, checked_layout
 from dreambox.formats.picture import Picture, check_size, level_size
 from dreambox.formats.pillow import read_image
 from dreambox.formats.pixels import LAYOUTS, PixelFormat, format_for
@@ -21,18 +21,22 @@ _ALPHA, _FOUR_CC, _RGB = 0x1, 0x4, 0x40
 _TEXTURE, _MIPMAPPED = 0x1000, 0x400008
 _CUBE_OR_VOLUME, _DX10_CUBE = 0x200200, 0x4
 
-_BGRA8888 = Layout(4, (0xFF0000, 0xFF00, 0xFF, 0xFF000000))
 _CODES = {b"DXT1": PixelFormat.DXT1, b"DXT3": PixelFormat.DXT3}
 _DXGI: dict[int, Layout | PixelFormat] = {
     **dict.fromkeys((27, 28, 29), RGBA8888),
     **dict.fromkeys((70, 71, 72), PixelFormat.DXT1),
     **dict.fromkeys((73, 74, 75), PixelFormat.DXT3),
-    **dict.fromkeys((87, 90, 91), _BGRA8888),
+    **dict.fromkeys((87, 90, 91), BGRA8888),
+    **dict.fromkeys((88, 92, 93), Layout(4, (*BGRA8888.masks[:3], 0))),
+    **dict.fromkeys((23, 24), Layout(4, (0x3FF, 0x3FF << 10, 0x3FF << 20, 3 << 30))),
+    **dict.fromkeys((48, 49), Layout(2, (0xFF, 0xFF00, 0, 0))),
+    **dict.fromkeys((60, 61), Layout(1, (0xFF, 0xFF, 0xFF, 0))),
+    65: Layout(1, (0, 0, 0, 0xFF)),
     85: RGB565,
     86: ARGB1555,
     115: ARGB4444,
 }
-_WRITTEN = {format_for(layout): layout for layout in (_BGRA8888, RGB565, ARGB4444, ARGB1555)}
+_WRITTEN = {format_for(layout): layout for layout in (BGRA8888, RGB565, ARGB4444, ARGB1555)}
 FORMATS = (*_WRITTEN, *_CODES.values())
 
 
@@ -54,8 +58,7 @@ def read_dds(data: bytes) -> Picture:
     images = [
         stored.repack(file.take(w * h * stored.size, f"the {w}x{h} level"), LAYOUTS[format]) for w, h in sizes
     ]
-    unread = ("precision beyond 8 bits a channel",) if max(stored.depths) > 8 else ()
-    return Picture(width, height, format, [images], unread=unread)
+    return Picture(width, height, format, [images], unread=stored.unread)
 
 
 def write_dds(picture: Picture) -> bytes:
@@ -83,9 +86,7 @@ def _read_format(file: Cursor) -> Layout | PixelFormat | None:
     flat = not file.unpack(_CAPS, "the header")[1] & _CUBE_OR_VOLUME
     stored: Layout | PixelFormat | None = None
     if flags & _RGB:
-        stored = Layout(bits // 8, (red, green, blue, alpha if flags & _ALPHA else 0))
-        if bits not in (8, 16, 24, 32) or not all(_is_channel(mask, bits) for mask in stored.masks):
-            raise FormatError(f"its channel masks make no sense for {bits} bits a pixel")
+        stored = checked_layout(bits, (red, green, blue, alpha if flags & _ALPHA else 0))
     elif flags & _FOUR_CC and code == b"DX10":
         number, _, dx10_flags, layers, _ = file.unpack(_DX10, "the header")
         flat = flat and layers <= 1 and not dx10_flags & _DX10_CUBE
@@ -95,8 +96,3 @@ def _read_format(file: Cursor) -> Layout | PixelFormat | None:
     if not flat:
         raise FormatError("it is a cube map, an array or a volume, and only flat textures are supported")
     return stored
-
-
-def _is_channel(mask: int, bits: int) -> bool:
-    """Whether it is one run of at most 16 bits, inside the pixel."""
-    return mask >> bits == 0 and mask.bit_count() <= 16 and (mask + (mask & -mask)) & mask == 0

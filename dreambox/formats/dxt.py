@@ -10,17 +10,32 @@ from numpy.typing import NDArray
 
 from dreambox.formats.layouts import RGB565, Rgba
 
+# What Pillow decodes: its number for each, the mode that it gives, and the bytes in a block.
+CODECS = {
+    "DXT1": (1, "RGBA", 8),
+    "DXT3": (2, "RGBA", 16),
+    "DXT5": (3, "RGBA", 16),
+    "BC4": (4, "L", 8),
+    "BC5": (5, "RGB", 16),
+    "BC7": (7, "RGBA", 16),
+}
 _STRIP = 64  # rows encoded at a time, to bound memory
 _COLOR_BLOCK = np.dtype([("first", "<u2"), ("second", "<u2"), ("codes", "<u4")])
 # The code for each step from the first end to the second.
 _FOUR_COLORS, _THREE_COLORS, _CLEAR = np.array([0, 2, 3, 1]), np.array([0, 2, 1, 1]), 3
 
 
-def decode(data: bytes, width: int, height: int, dxt3: bool) -> Rgba:
+def byte_count(width: int, height: int, codec: str) -> int:
+    return -(-width // 4) * -(-height // 4) * CODECS[codec][2]
+
+
+def decode(data: bytes, width: int, height: int, codec: str) -> Rgba:
+    """Any of `CODECS`."""
     from PIL import Image
 
-    codec = (2, "DXT3") if dxt3 else (1, "DXT1")
-    return np.asarray(Image.frombytes("RGBA", (width, height), data, "bcn", *codec))
+    number, mode, _ = CODECS[codec]
+    image = Image.frombytes(mode, (width, height), data, "bcn", number, codec)
+    return np.asarray(image if mode == "RGBA" else image.convert("RGBA"))
 
 
 def encode(rgba: Rgba, dxt3: bool) -> bytes:

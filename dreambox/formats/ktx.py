@@ -4,9 +4,20 @@ import struct
 
 import numpy as np
 
+from dreambox.formats import dxt
 from dreambox.formats.cursor import Cursor
 from dreambox.formats.errors import FormatError
-from dreambox.formats.layouts import RGB565, RGBA4444, RGBA5551, RGBA8888, Layout
+from dreambox.formats.layouts import (
+    ABGR1555,
+    ARGB1555,
+    ARGB4444,
+    BGRA8888,
+    RGB565,
+    RGBA4444,
+    RGBA5551,
+    RGBA8888,
+    Layout,
+)
 from dreambox.formats.picture import Picture, check_size, level_size
 from dreambox.formats.pixels import LAYOUTS, PixelFormat, format_for
 
@@ -16,6 +27,8 @@ _BYTE_ORDERS = {b"\1\2\3\4": "<", b"\4\3\2\1": ">"}
 
 # OpenGL's names for a pixel's type and for its channels.
 _BYTE, _SHORT_4444, _SHORT_5551, _SHORT_565 = 0x1401, 0x8033, 0x8034, 0x8363
+_SHORT_4444_REVERSED, _SHORT_1555_REVERSED, _INT_8888_REVERSED = 0x8365, 0x8366, 0x8367
+_RED, _ALPHA, _RG = 0x1903, 0x1906, 0x8227
 _RGB, _RGBA, _LUMINANCE, _LUMINANCE_ALPHA, _BGR, _BGRA = 0x1907, 0x1908, 0x1909, 0x190A, 0x80E0, 0x80E1
 _LAYOUTS = {
     (_BYTE, _RGBA): RGBA8888,
@@ -24,11 +37,27 @@ _LAYOUTS = {
     (_SHORT_5551, _RGBA): RGBA5551,
     (_BYTE, _RGB): Layout(3, (0xFF, 0xFF00, 0xFF0000, 0)),
     (_BYTE, _BGR): Layout(3, (0xFF0000, 0xFF00, 0xFF, 0)),
-    (_BYTE, _BGRA): Layout(4, (0xFF0000, 0xFF00, 0xFF, 0xFF000000)),
+    (_BYTE, _BGRA): BGRA8888,
+    (_INT_8888_REVERSED, _RGBA): RGBA8888,
+    (_INT_8888_REVERSED, _BGRA): BGRA8888,
+    (_SHORT_4444_REVERSED, _BGRA): ARGB4444,
+    (_SHORT_1555_REVERSED, _BGRA): ARGB1555,
+    (_SHORT_1555_REVERSED, _RGBA): ABGR1555,
+    (_BYTE, _RED): Layout(1, (0xFF, 0xFF, 0xFF, 0)),
+    (_BYTE, _RG): Layout(2, (0xFF, 0xFF00, 0, 0)),
+    (_BYTE, _ALPHA): Layout(1, (0, 0, 0, 0xFF)),
     (_BYTE, _LUMINANCE): Layout(1, (0xFF, 0xFF, 0xFF, 0)),
     (_BYTE, _LUMINANCE_ALPHA): Layout(2, (0xFF, 0xFF, 0xFF, 0xFF00)),
 }
-_COMPRESSED = {0x83F0: PixelFormat.DXT1, 0x83F1: PixelFormat.DXT1, 0x83F2: PixelFormat.DXT3}
+# Most have a second number for sRGB. What the VDP lacks is decoded as it is read.
+_COMPRESSED = {
+    **dict.fromkeys((0x83F0, 0x83F1, 0x8C4C, 0x8C4D), "DXT1"),
+    **dict.fromkeys((0x83F2, 0x8C4E), "DXT3"),
+    **dict.fromkeys((0x83F3, 0x8C4F), "DXT5"),
+    **dict.fromkeys((0x8E8C, 0x8E8D), "BC7"),
+    0x8DBB: "BC4",
+    0x8DBD: "BC5",
+}
 
 # Only what the SDK's loader takes: type, type size, format, internal format, base internal format.
 _WRITTEN = {
@@ -55,9 +84,9 @@ def read_ktx(data: bytes) -> Picture:
         raise FormatError("it is a cube map, an array or a volume, and only flat textures are supported")
     height, levels = max(1, height), max(1, levels)  # 0 is a 1D texture, and a request for mipmaps
     check_size(width, height, levels=levels)
-    layout = _LAYOUTS.get((kind, channels))
-    format = format_for(layout) if layout else _COMPRESSED.get(internal)
-    if format is None:
+    layout, codec = _LAYOUTS.get((kind, channels)), _COMPRESSED.get(internal, "")
+    format = format_for(layout) if layout else PixelFormat.__members__.get(codec, PixelFormat.RGBA8888)
+    if not (layout or codec):
         raise FormatError(f"its pixel format ({internal:#06x}, of type {kind:#06x}) is not supported")
     file.take(metadata, "the metadata")
     images = []
@@ -70,10 +99,12 @@ def read_ktx(data: bytes) -> Picture:
         if layout:
             image = _without_padding(image, layout.size, *level_size(width, height, level))
             if order == ">" and kind != _BYTE:
-                image = np.frombuffer(image, np.uint16).byteswap().tobytes()
+                image = np.frombuffer(image, f"u{layout.size}").byteswap().tobytes()
             image = layout.repack(image, LAYOUTS[format])
-        elif size != format.byte_count(*level_size(width, height, level)):
+        elif size != dxt.byte_count(*level_size(width, height, level), codec):
             raise FormatError(f"{what} has {size:,} bytes, which does not fit its size")
+        elif format is PixelFormat.RGBA8888:
+            image = dxt.decode(image, *level_size(width, height, level), codec).tobytes()
         images.append(image)
     return Picture(width, height, format, [images])
 

@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from dreambox.formats.errors import FormatError
+
 Rgba = NDArray[np.uint8]  # its last axis is red, green, blue, alpha
 _CHUNK = 1 << 16  # pixels repacked at a time, to bound memory
 
@@ -21,6 +23,11 @@ class Layout:
     @property
     def depths(self) -> tuple[int, ...]:
         return tuple(mask.bit_count() for mask in self.masks)
+
+    @property
+    def unread(self) -> tuple[str, ...]:
+        """What a picture loses of it."""
+        return ("precision beyond 8 bits a channel",) if max(self.depths) > 8 else ()
 
     def decode(self, data: bytes) -> Rgba:
         """One row a pixel. Channels expand to the full range, and a missing alpha is opaque."""
@@ -67,7 +74,17 @@ class Layout:
         return rgba
 
 
+def checked_layout(bits: int, masks: tuple[int, int, int, int]) -> Layout:
+    """From a file's header. Each channel must be one run of at most 16 bits, inside the pixel."""
+    if bits not in (8, 16, 24, 32) or any(
+        mask >> bits or mask.bit_count() > 16 or (mask + (mask & -mask)) & mask for mask in masks
+    ):
+        raise FormatError(f"its channel masks make no sense for {bits} bits a pixel")
+    return Layout(bits // 8, masks)
+
+
 RGBA8888 = Layout(4, (0xFF, 0xFF00, 0xFF0000, 0xFF000000))
+BGRA8888 = Layout(4, (0xFF0000, 0xFF00, 0xFF, 0xFF000000))
 RGB565 = Layout(2, (0xF800, 0x07E0, 0x001F, 0))
 RGBA4444 = Layout(2, (0xF000, 0x0F00, 0x00F0, 0x000F))
 RGBA5551 = Layout(2, (0xF800, 0x07C0, 0x003E, 0x0001))

@@ -1,6 +1,7 @@
 """Pillow's formats, with their animations. Pillow is imported only when one of them is met."""
 
 import io
+import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,8 +10,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from dreambox.formats import gif
-from dreambox.formats.errors import FormatError
+from dreambox.formats import bmp, gif
+from dreambox.formats.errors import FormatError, UnknownImageError
 from dreambox.formats.layouts import Rgba
 from dreambox.formats.picture import MAX_PIXELS, Picture, Transparency, check_size
 
@@ -22,6 +23,8 @@ TIMED = ("GIF", "PNG", "WEBP", "AVIF")
 # Reading EPS runs Ghostscript, and the others need a handler that Pillow lacks.
 _LEFT_OUT = ("EPS", "WMF", "BUFR", "GRIB", "HDF5", "MPEG")
 _FIRST_FRAME_ONLY = ("MPO", "PSD")  # the others are previews and layers
+_WELL_SIGNED = ("PNG", "JPEG", "GIF", "BMP", "WEBP", "TIFF", "QOI", "PSD")  # no other file starts as these do
+_LACKING = r"(?i)unimplemented|unsupported|unknown (pixel|BLP)|decoder \w+ not available"  # Pillow's words
 _MODES = {"JPEG": "RGB", "PCX": "RGB", "PPM": "RGB", "BLP": "P", "MSP": "1", "XBM": "1"}
 _OPTIONS: dict[str, dict[str, Any]] = {
     "JPEG": {"quality": 95, "subsampling": 0},
@@ -46,20 +49,27 @@ def kind_for(suffix: str) -> str | None:
 
 
 def kind_of(data: bytes) -> str:
+    if data.startswith(bmp.SIGNATURE):
+        return "BMP"
     with _opened(data) as image:
         return str(image.format)
 
 
 def read_image(data: bytes) -> Picture:
     """Upright, in RGBA8888."""
+    if data.startswith(bmp.SIGNATURE) and (picture := bmp.read_bmp(data)):
+        return picture
     delays: list[float] = []
     with _opened(data) as image:
         unread = _deep_color(image) + (("the colour profile",) if image.info.get("icc_profile") else ())
-        picture = Picture.from_rgba(_frames(image, delays))
+        picture = Picture.from_rgba(
+            gif.read_frames(data, delays) if image.format == "GIF" else _frames(image, delays)
+        )
         if len(delays) > 1 and image.format in TIMED and image.info.get("loop", image.format == "GIF"):
             unread += ("the limit on how often it repeats",)
-    if len(delays) == 1 or not all(delays):
+    if len(delays) == 1 or not any(delays):
         return replace(picture, unread=unread)
+    delays = [delay or gif.UNTIMED_MS for delay in delays]
     # Delays that differ by a tick are a steady rate that the file had to round.
     tick = gif.TICK_MS if image.format == "GIF" else 1
     uneven = tuple(delay / 1000 for delay in delays) if max(delays) - min(delays) > tick else ()
@@ -95,18 +105,32 @@ def write_image(picture: Picture, kind: str) -> bytes:
 
 @contextmanager
 def _opened(data: bytes) -> Iterator["Image"]:
+    from PIL import Image, UnidentifiedImageError
+
+    with _pillow_errors("it is damaged or cut short"):
+        try:
+            image = Image.open(io.BytesIO(data), formats=_kinds())
+        except UnidentifiedImageError:
+            raise _unidentified(data) from None
+        with image:
+            yield image
+
+
+def _unidentified(data: bytes) -> FormatError:
+    """Pillow says the same of a bad header as of a file that is no image."""
     from PIL import Image
 
-    with (
-        _pillow_errors("it is damaged or cut short"),
-        Image.open(io.BytesIO(data), formats=_kinds()) as image,
-    ):
-        yield image
+    for kind in _WELL_SIGNED:
+        if (accept := Image.OPEN[kind][1]) and accept(data[:16]):
+            return FormatError(
+                f"its {kind} header is damaged or cut short, or of a kind that is not supported"
+            )
+    return UnknownImageError("it is not an image in any supported format" if data else "it is empty")
 
 
 @contextmanager
 def _pillow_errors(failure: str) -> Iterator[None]:
-    from PIL import Image, UnidentifiedImageError
+    from PIL import Image
 
     try:
         with warnings.catch_warnings(action="ignore"):
@@ -114,11 +138,11 @@ def _pillow_errors(failure: str) -> Iterator[None]:
             yield
     except FormatError:
         raise
-    except UnidentifiedImageError:
-        raise FormatError("it is not an image in any supported format") from None
     except (Image.DecompressionBombError, Image.DecompressionBombWarning):
         raise FormatError(f"it has more than the limit of {MAX_PIXELS:,} pixels") from None
     except Exception as error:  # Pillow's decoders raise errors of nearly every kind
+        if re.match(_LACKING, str(error)):
+            failure = "its kind of pixels or compression is not supported"
         raise FormatError(f"{failure} ({str(error) or type(error).__name__})") from error
 
 

@@ -18,8 +18,8 @@ class PixelFormat(StrEnum):
     DXT3 = auto()
 
     def byte_count(self, width: int, height: int) -> int:
-        if self in _BLOCK_BYTES:
-            return -(-width // 4) * -(-height // 4) * _BLOCK_BYTES[self]
+        if self.name in dxt.CODECS:
+            return dxt.byte_count(width, height, self.name)
         return width * height * (LAYOUTS[self].size if self in LAYOUTS else 1)
 
 
@@ -29,7 +29,6 @@ LAYOUTS = {
     PixelFormat.RGBA4444: RGBA4444,
     PixelFormat.RGBA5551: RGBA5551,
 }
-_BLOCK_BYTES = {PixelFormat.DXT1: 8, PixelFormat.DXT3: 16}
 
 
 def format_for(layout: Layout) -> PixelFormat:
@@ -41,7 +40,7 @@ def decode(data: bytes, format: PixelFormat, width: int, height: int) -> Rgba:
     """Any format but INDEXED8, whose palette a `Picture` has."""
     if format in LAYOUTS:
         return LAYOUTS[format].decode(data).reshape(height, width, 4)
-    return dxt.decode(data, width, height, format is PixelFormat.DXT3)
+    return dxt.decode(data, width, height, format.name)
 
 
 def encode(rgba: Rgba, format: PixelFormat) -> bytes:

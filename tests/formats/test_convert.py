@@ -175,9 +175,9 @@ def test_deep_greys_are_scaled_and_photos_are_turned_upright():
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ("walk.vbm walk.vbm", "never overwritten"),
-        ("walk.vbm link.vbm", "never overwritten"),
-        ("old%d.png old%d.png", "never overwritten"),
+        ("walk.vbm walk.vbm", "which is an input"),
+        ("walk.vbm link.vbm", "which is an input"),
+        ("old%d.png old%d.png", "which is an input"),
         ("noise.png old%d.png", "old7.png is there already"),
         ("walk.vbm a.ktx", "a.ktx: KTX holds one frame, not 5"),
         ("walk.vbm a.png --frame 5", "walk.vbm: it has frames 0 to 4"),
@@ -193,7 +193,7 @@ def test_deep_greys_are_scaled_and_photos_are_turned_upright():
         ("cut.png noise.png", "cut.png: it is damaged"),
         ("none.png a.png", "none.png"),
         ("none%d.png a.png", "no file has such a name"),
-        ("noise.png nowhere/a.png", "a.png"),
+        ("noise.png nowhere/a.png", "no folder nowhere"),
     ],
 )
 def test_a_refusal_names_the_cause_and_changes_nothing(line, message):
@@ -203,6 +203,27 @@ def test_a_refusal_names_the_cause_and_changes_nothing(line, message):
     before = folder()
     assert message in convert(line, 1)
     assert folder() == before
+
+
+def test_an_output_replaces_neither_another_kind_of_file_nor_a_carts_own_art():
+    Path("notes.png").write_text("not a picture")
+    assert "is not in PNG format" in convert("noise.png notes.png", 1)
+
+    Path("game").mkdir()
+    Path("game/main.py").touch()
+    Image.new("L", (1, 1)).save("game/art.png")
+    assert "a cart's own files" in convert("noise.png game/art.png", 1)
+    assert Image.open("game/art.png").size == (1, 1)
+
+
+def test_a_build_can_be_run_again_in_a_cart():
+    Path("game").mkdir()
+    Path("game/main.py").touch()
+    convert("noise.png game/a.ktx")
+    convert("noise.png game/a.ktx --mipmaps")
+    Path("game/a.ktx").rename("game/from_a_checkout.ktx")
+    convert("noise.png game/from_a_checkout.ktx --mipmaps")
+    assert read_picture(Path("game/from_a_checkout.ktx").read_bytes()).levels == 4
 
 
 def test_describe():
