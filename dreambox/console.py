@@ -2,46 +2,33 @@
 
 import os
 import threading
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from pathlib import Path
-from typing import Any, NoReturn, Protocol, Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from dreambox import audio, jit, vdp
 from dreambox.carts.cart import Cart, open_cart
-from dreambox.carts.errors import CartCrash, CartError
+from dreambox.carts.errors import CartCrash
 from dreambox.carts.python_runner import PythonRunner
+from dreambox.carts.running import Setup, kernel_entries
 from dreambox.carts.trust import Trust, require
 from dreambox.clock import Clock
-from dreambox.devices.game import DEFAULT_DIFFICULTY, Game, GameOver, Outcome
-from dreambox.devices.log import Log
-from dreambox.devices.screen import SCREEN_SIZE
+from dreambox.devices.game import DEFAULT_DIFFICULTY, Outcome
 from dreambox.errors import DreamboxError
 from dreambox.input import Button
-from dreambox.jit.entries import Entry
 from dreambox.machine import Machine
 from dreambox.settings import Preferences
-from dreambox.storage import FileError, Files
+from dreambox.states.replayed import Progress
+from dreambox.states.timeline import Timeline
+
+if TYPE_CHECKING:
+    from dreambox.carts.wasm.runner import WasmRunner
+
+__all__ = ["GRACE", "Console", "kernel_entries"]
 
 GRACE = 0.5  # seconds that an interrupted frame has to end by itself, as it may be half-way through a save
-
-
-class Runner(Protocol):
-    def run_frame(self) -> None: ...
-    def interrupt(self) -> None: ...
-    def close(self) -> None: ...
-
-
-def kernel_entries(is_python: bool) -> list[Entry[Any]]:
-    """The native code that a cart needs. Prepared together, it compiles side by side, and none in play."""
-    entries: list[Entry[Any]] = [*vdp.ENTRIES, *audio.ENTRIES]
-    if not is_python:
-        from dreambox.carts.wasm.runner import ENTRIES
-
-        entries += ENTRIES
-    return entries
 
 
 class Console:
@@ -67,49 +54,59 @@ class Console:
         launcher_size: tuple[int, int] | None = None,
         clock: Clock | None = None,
         preferences: Preferences | None = None,
+        scale: int = 1,
+        antialias: bool = False,
+        wasm_debug: bool = False,
     ) -> None:
-        game = Game(difficulty, *(launcher_size or SCREEN_SIZE), args_valid=launcher_size is not None)
-        clock = clock or Clock()
-        log = Log(clock)
-        self.sound: NDArray[np.int16] = np.zeros((audio.FRAME_SAMPLES, 2), np.int16)
-        """The last frame's 800 stereo samples."""
-        self.crash: CartCrash | None = None
-        self._runner: Runner | None = None
         self._closed = False
-
         with ExitStack() as opened:
             self.cart = (
                 cart if cart is None or isinstance(cart, Cart) else opened.enter_context(open_cart(cart))
             )
             if self.cart:
                 require(self.cart, trust)
-            jit.prepare(*kernel_entries(not self.cart or self.cart.is_python))
-            self.machine = Machine(
-                vdp=vdp.Vdp(threads),
-                audio=audio.Audio(),
-                files=Files(
-                    self.cart.volume if self.cart else None,
-                    None if data_dir is None else Path(data_dir),
-                    now=lambda: clock.timestamp,
-                    warn=log.warn,
-                ),
-                clock=clock,
-                game=game,
-                log=log,
+            setup = Setup(
+                cart=self.cart,
+                difficulty=difficulty,
+                launcher_size=launcher_size,
+                data_dir=None if data_dir is None else Path(data_dir),
+                threads=threads,
+                clock=clock or Clock(),
                 preferences=preferences or Preferences(),
+                scale=scale,
+                antialias=antialias,
+                wasm_debug=wasm_debug,
             )
-            opened.callback(self.machine.vdp.close)
-            opened.callback(self.machine.files.close)
-            if self.cart and self.cart.is_python:
-                self._runner = PythonRunner(self.machine, self.cart)
-            elif self.cart:
-                self._load_wasm(self.cart.read_program(), self.cart.program_name)
+            self.timeline = Timeline(setup, has_own_preferences=preferences is not None)
             self._opened = opened.pop_all()
 
     @property
+    def machine(self) -> Machine:
+        """The devices. After `reset`, or loading a Python cart's state, they are new ones."""
+        return self.timeline.run.machine
+
+    @property
+    def runner(self) -> "PythonRunner | WasmRunner | None":
+        return self.timeline.run.runner
+
+    @property
     def screen(self) -> NDArray[np.uint8]:
-        """(480, 640, 3) bytes. Reading it waits for the drawing to finish."""
-        return self.machine.vdp.screen
+        """(480 * scale, 640 * scale, 3) bytes. Reading it waits for the drawing to finish."""
+        return self.timeline.run.picture
+
+    @property
+    def sound(self) -> NDArray[np.int16]:
+        """The last frame's 800 stereo samples."""
+        return self.timeline.run.sound
+
+    @property
+    def memory(self) -> memoryview:
+        """A WebAssembly cart's own bytes, writable. Ask again after a step, a load or a reset."""
+        if not self.runner or isinstance(self.runner, PythonRunner):
+            raise DreamboxError("only a WebAssembly cart has a memory to view")
+        self._require_open()
+        self.runner.program.memory.refresh()
+        return self.runner.program.memory.contents[:]
 
     @property
     def outcome(self) -> Outcome | None:
@@ -117,9 +114,21 @@ class Console:
         return self.machine.game.outcome
 
     @property
+    def crash(self) -> CartCrash | None:
+        return self.timeline.run.crash
+
+    @property
     def frame(self) -> int:
-        """How many frames have run."""
+        """How many frames the game has run."""
         return self.machine.clock.frame
+
+    @property
+    def scale(self) -> int:
+        return self.machine.vdp.scale
+
+    @property
+    def antialias(self) -> bool:
+        return self.machine.vdp.antialias
 
     @property
     def title(self) -> str:
@@ -137,46 +146,54 @@ class Console:
     def release(self, *buttons: str | Button, port: int = 0) -> None:
         self.machine.pads[port].release(*buttons)
 
-    def step(self, frames: int = 1) -> None:
-        """Run frames, or fewer if the game ends. After a crash, every call raises that `CartCrash`."""
-        if self._closed:
-            raise DreamboxError("the console is closed")
-        if self.crash:
-            raise self.crash
-        machine = self.machine
-        try:
-            for _ in range(frames):
-                if machine.game.outcome:
-                    break
-                machine.pads.latch()
-                machine.mouse.latch()
-                machine.keyboard.latch()
-                self._run_cart()
-                machine.vdp.end_frame()
-                self.sound = machine.audio.mix_frame()
-                machine.clock.frame += 1
-        except (CartError, vdp.VdpError) as error:  # a bad next program, or a frame with too much to draw
-            self._fail(CartCrash(str(error)))
-        except CartCrash as crash:
-            self._fail(crash)
-        if machine.game.outcome:
-            machine.files.flush()
+    def step(self, frames: int = 1, *, draw: bool = True) -> None:
+        """Run frames, or fewer if the game ends. After a crash, every call raises that `CartCrash`.
+
+        Without `draw` the result is the same, but sooner: what nothing will look at is never drawn.
+        """
+        self._require_open()
+        self.timeline.step(frames, draw)
+
+    def set_scale(self, scale: int, antialias: bool = False) -> None:
+        """Between frames: draw at another resolution from now on, unless a replay needs its own."""
+        self._require_open()
+        if not self.timeline.is_scale_locked:
+            self.timeline.set_scale(scale, antialias)
+
+    def save_state(self) -> bytes:
+        """The whole machine, but for the memory cards."""
+        if not self.timeline.run.is_python:
+            self._require_open()
+        return self.timeline.save_state()
+
+    def load_state(self, state: bytes, progress: Progress | None = None, *, strict: bool = True) -> None:
+        """Go to a saved moment. Any failure, such as a `StateError`, leaves the game as it was.
+
+        A Python cart gets there by replay: `progress(done, total)` hears of each frame, and may raise to
+        call it off. Without `strict` the cart may have been edited, and may arrive somewhere else.
+        """
+        self._require_open()
+        self.timeline.load_state(state, progress, strict)
+
+    def reset(self) -> None:
+        """Boot again. The memory cards keep their saves."""
+        self._require_open()
+        self.timeline.reset()
 
     def interrupt(self) -> None:
         """Quit the game, from any thread. A `step` in progress returns, even if the cart is stuck."""
-        game = self.machine.game
-        game.outcome = game.outcome or Outcome.QUIT
-        timer = threading.Timer(GRACE, self._break_frame)
-        timer.daemon = True
-        timer.start()
+        for run in self.timeline.runs:
+            run.interrupt()
+            timer = threading.Timer(GRACE, run.break_frame)
+            timer.daemon = True
+            timer.start()
 
     def close(self) -> None:
         """Stop the cart, and put on the cards what it wrote to files that it left open."""
         if not self._closed:
             self._closed = True
             with self._opened:
-                if self._runner:
-                    self._runner.close()
+                self.timeline.run.close()
 
     def __enter__(self) -> Self:
         return self
@@ -184,37 +201,6 @@ class Console:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _run_cart(self) -> None:
-        machine = self.machine
-        if machine.next_program is not None:
-            code, machine.next_program = machine.next_program, None
-            self._load_wasm(code, "the program given to bios_loadProgram")
-        try:
-            machine.game.in_cart = True
-            if self._runner:
-                self._runner.run_frame()
-        except GameOver:
-            pass
-        finally:
-            machine.game.in_cart = False
-
-    def _fail(self, crash: CartCrash) -> NoReturn:
-        self.crash = crash
-        with suppress(FileError):  # the log has heard of it, and it must not hide the crash
-            self.machine.files.flush()
-        raise crash from crash.__cause__
-
-    def _break_frame(self) -> None:
-        if self._runner and self.machine.game.in_cart:
-            self._runner.interrupt()
-            self.machine.vdp.cancel()
-
-    def _load_wasm(self, code: bytes, name: str) -> None:
-        from dreambox.carts.wasm.runner import WasmRunner  # Python carts do without wasmtime
-
-        if isinstance(self._runner, WasmRunner):
-            self._runner.replace_program(code, name)
-            return
-        replaced, self._runner = self._runner, WasmRunner(self.machine, code, name)
-        if replaced:
-            replaced.close()
+    def _require_open(self) -> None:
+        if self._closed:
+            raise DreamboxError("the console is closed")

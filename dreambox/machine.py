@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from dreambox.answers import Answers
 from dreambox.audio import Audio
 from dreambox.clock import Clock
 from dreambox.devices.game import Game
@@ -28,6 +29,7 @@ class Machine:
     mouse: Mouse = field(default_factory=Mouse)
     keyboard: Keyboard = field(default_factory=Keyboard)
     matrix: MatrixRegister = field(default_factory=MatrixRegister)
+    answers: Answers = field(default_factory=Answers)
     next_program: bytes | None = None
 
     def load_program(self, wasm: bytes) -> None:

@@ -1,4 +1,4 @@
-"""Input scripts: a play session as text, recorded or written by hand. docs/replays.md has the format.
+"""Plays an input script, recorded or written by hand. docs/replays.md has the format.
 
 replay = Replay.load("win.txt")
 with replay.boot("cart.dbx") as console:
@@ -6,241 +6,182 @@ with replay.boot("cart.dbx") as console:
     console.outcome
 """
 
-import base64
-import json
 import os
-import re
 import zlib
-from collections.abc import Callable
-from contextlib import ExitStack
-from datetime import UTC, datetime
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
+from weakref import WeakKeyDictionary
 
 from dreambox.carts.cart import Cart
-from dreambox.clock import EARLIEST, LATEST, Clock
+from dreambox.carts.errors import CartCrash
+from dreambox.clock import Clock
 from dreambox.console import Console
-from dreambox.devices.game import DIFFICULTIES
-from dreambox.errors import DreamboxError
-from dreambox.input import PORTS, Button, Mouse, MouseButton, MouseState, Pad, PadState
 from dreambox.plumbing.terminal import one_line
+from dreambox.scripts.feeding import feed, start_feeding
+from dreambox.scripts.lines import Back, Check, Load, Reset, Scale
+from dreambox.scripts.reading import ReplayError, Script
+from dreambox.scripts.writing import MAX_TITLE, fingerprint
 from dreambox.settings import Preferences
-from dreambox.storage import CARD_FILES
-from dreambox.storage.card_image import CARD_BYTES
+from dreambox.states.file import MAX_STATE_BYTES, StateError
+from dreambox.states.replayed import reasons_to_stray
+from dreambox.states.timeline import Snapshot
 
-MAGIC, VERSION = "dreambox-input", 1
-MAX_LINE = 4096
-MAX_TITLE = 200
-MAX_LINES = 1_000_000
-MAX_CHARACTERS = 64 << 20
+__all__ = ["Replay", "ReplayError", "picture_check"]
 
-_WORD = re.compile(r'"(?:\\.|[^"\\])*"|#.*|[^\s#]+')
-_COUNTS = range(1, 1 << 31)
-SHORTS = range(-(1 << 15), 1 << 15)
-BLANK_CARD = "blank"
+NATIVE = Scale(1, False)
 
 
-class ReplayError(DreamboxError):
-    """An input script that cannot be read, or that belongs to another cart."""
+def picture_check(console: Console) -> str:
+    return f"{zlib.crc32(console.screen.data):08x}"
 
 
-class _Action(NamedTuple):
-    port: int | None  # None is the mouse
-    method: Callable[..., None]
-    arguments: tuple[Any, ...]
+@dataclass
+class _Place:
+    """How far one console has come."""
+
+    settled: int = -1
+    is_edited: bool = False
+    is_comparable: bool = False  # its pictures should be those of the recording
+    moments: dict[Back, Snapshot] = field(default_factory=dict)
 
 
 class Replay:
-    """Frames count from 1. `end` is the last one, if the script says so."""
+    """Its frames are the console's steps, which count from 1 and go on through any jump in time.
 
-    def __init__(self, name: str) -> None:
-        self.name = name
-        self.end: int | None = None
-        self.last_change = 0
-        self.difficulty: int | None = None
-        self._cart: tuple[str, str] | None = None
-        self._launcher_size: tuple[int, int] | None = None
-        self._clock: tuple[int, int] | tuple[()] = ()
-        self._preferences: dict[str, Any] = {}
-        self._packed_cards: dict[str, bytearray] = {}
-        self._cards: dict[str, bytes] = {}
-        self._actions: dict[int, list[_Action]] = {}
+    `end` is the last, if the script says so. With `keeps_scale`, only the script can set the scale.
+    """
+
+    def __init__(self, script: Script) -> None:
+        self.name, self.difficulty = script.name, script.difficulty
+        self.end, self.last_change = script.end, script.last_change
+        self.keeps_scale = script.reads_back
+        self._script = script
+        self._places = WeakKeyDictionary[Console, _Place]()
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
-        replay, number, size, greeted = cls(one_line(os.fspath(path))), 0, 0, False
-        try:
-            with Path(path).open(encoding="utf-8-sig") as file:
-                for number, line in enumerate(iter(lambda: file.readline(MAX_LINE + 1), ""), 1):
-                    size += len(line)
-                    if len(line) > MAX_LINE:
-                        raise ValueError(f"a line has at most {MAX_LINE:,} characters")
-                    if number > MAX_LINES or size > MAX_CHARACTERS:
-                        raise ValueError(
-                            f"a script has at most {MAX_LINES:,} lines and {MAX_CHARACTERS >> 20} MiB"
-                        )
-                    if words := [word for word in _WORD.findall(line) if word[0] != "#"]:
-                        (replay._read if greeted else _check_version)(words)
-                        greeted = True
-        except UnicodeDecodeError:
-            raise ReplayError(f"{replay.name} is not UTF-8 text") from None
-        except (ValueError, DreamboxError) as error:
-            raise ReplayError(f"{replay.name}, line {number}: {one_line(error)}") from None
-        if not greeted:
-            raise ReplayError(f"{replay.name} is empty; a script starts with `{MAGIC} {VERSION}`")
-        replay._unpack_cards()
-        return replay
+        with Path(path).open(encoding="utf-8-sig") as file:
+            return cls(Script(one_line(os.fspath(path)), file))
 
     def boot(self, cart: Cart | str | os.PathLike[str], **options: Any) -> Console:
         """A `Console` that starts as the script's did. What the script states overrides `options`."""
-        stated = {"difficulty": self.difficulty, "launcher_size": self._launcher_size}
-        options |= {name: value for name, value in stated.items() if value}
-        options |= {"clock": Clock(*self._clock), "preferences": Preferences.from_table(self._preferences)}
-        if self._packed_cards:
+        script = self._script
+        asked = Scale(options.get("scale", 1), options.get("antialias", False))
+        if script.cart and not script.scale and asked != NATIVE:
+            self.keeps_scale = self._reads_back(cart, options)
+        scale = (script.scale or NATIVE) if self.keeps_scale else asked
+        stated = {"difficulty": script.difficulty, "launcher_size": script.launcher_size}
+        options |= {name: value for name, value in stated.items() if value} | scale._asdict()
+        options |= {"clock": Clock(*script.clock), "preferences": Preferences.from_table(script.preferences)}
+        if script.cards:
             options["data_dir"] = None
         with ExitStack() as opened:
             console = opened.enter_context(Console(cart, **options))
-            self._check_cart(console)
-            if self._packed_cards:
-                console.machine.files.restore_cards(self._cards)
+            console.timeline.is_scale_locked = self.keeps_scale
+            is_edited = self._is_edited(console)
+            same_scale = self.keeps_scale or (scale == script.scale and not script.changes_scale)
+            self._places[console] = _Place(is_edited=is_edited, is_comparable=same_scale and not is_edited)
+            if script.cards:
+                console.machine.files.restore_cards(
+                    {name: card for name, card in script.cards.items() if card is not None}
+                )
+            if scale != asked and asked != NATIVE:
+                console.machine.log.warn(
+                    f"{self.name} keeps its own scale, as the cart reads its picture back"
+                )
+            start_feeding(script, console.machine)
             opened.pop_all()
         return console
 
     def apply(self, console: Console) -> None:
         """Give the console its next frame's input."""
-        machine = console.machine
-        for port, method, arguments in self._actions.get(console.frame + 1, ()):
-            method(machine.mouse if port is None else machine.pads[port], *arguments)
+        self.settle(console)
+        feed(self._script, console.timeline.steps + 1, console.machine)
 
-    def play(self, console: Console, frames: int | None = None) -> None:
+    def settle(self, console: Console) -> None:
+        """Do what the player did after the last frame: load, rewind, reset or change the scale.
+
+        That may undo a crash or an outcome, so call it before taking either for the end.
+        """
+        script, done = self._script, console.timeline.steps
+        place = self._places.setdefault(console, _Place())
+        if place.settled == done:
+            return
+        place.settled = done
+        if place.is_comparable:
+            self._compare(console, place)
+        try:
+            for back in (Back(done, False), Back(done, True)):
+                if back in script.returns:
+                    place.moments[back] = console.timeline.snapshot(sharp=not back.is_rough)
+            for action in script.actions(done + 1):
+                if isinstance(action, Scale) and self.keeps_scale:
+                    console.timeline.set_scale(*action)
+                elif isinstance(action, Reset | Load | Back):
+                    self._jump(console, action, place)
+        except StateError as error:
+            raise ReplayError(f"{self.name}, after frame {done:,}: {error}") from None
+        place.moments = {
+            back: each for back, each in place.moments.items() if script.returns[back] > done + 1
+        }
+
+    def play(self, console: Console, frames: int | None = None, *, draw: bool = True) -> None:
         """Step so many frames, or else to the script's last line. It stops early if the game ends."""
-        for _ in range((self.end or self.last_change) - console.frame if frames is None else frames):
+        self.settle(console)
+        for _ in range((self.end or self.last_change) - console.timeline.steps if frames is None else frames):
             if console.outcome:
                 break
             self.apply(console)
-            console.step()
+            with suppress(CartCrash):
+                console.step(draw=draw)
+            self.settle(console)
+            if console.crash:
+                raise console.crash
 
-    def _check_cart(self, console: Console) -> None:
-        if self._cart and console.cart and self._cart[0] != fingerprint(console.cart):
-            if self._cart[1] != console.title[:MAX_TITLE]:
-                raise ReplayError(
-                    f"{self.name} was made with another cart, {self._cart[1]!r}, not {console.title!r}. "
-                    "To use it anyway, delete its `cart` line."
+    def _jump(self, console: Console, jump: Reset | Load | Back, place: _Place) -> None:
+        if isinstance(jump, Load):
+            state = self._script.unpack(f"data {jump.data}", MAX_STATE_BYTES)
+            console.load_state(state, strict=not place.is_edited)
+        elif isinstance(jump, Back):
+            if jump not in place.moments:
+                raise StateError(
+                    f"frame {jump.frame:,} was not played from the script, so there is no going back to it"
                 )
-            console.machine.log.warn(
-                f"{self.name} was made with another cart of this title, and may play differently"
+            console.timeline.restore(place.moments[jump])
+        else:
+            console.reset()
+        start_feeding(self._script, console.machine)
+
+    def _compare(self, console: Console, place: _Place) -> None:
+        done = console.timeline.steps
+        for action in self._script.actions(done):
+            if isinstance(action, Check) and not console.crash and action.picture != picture_check(console):
+                place.is_comparable = False
+                console.machine.log.warn(
+                    f"{self.name} has gone astray by frame {done:,}. {reasons_to_stray()}"
+                )
+
+    def _reads_back(self, cart: Cart | str | os.PathLike[str], options: dict[str, Any]) -> bool:
+        """A recording from before there were scales does not say, so it is played once to see."""
+        with (
+            self.boot(cart, **options | NATIVE._asdict() | {"data_dir": None}) as console,
+            suppress(CartCrash),
+        ):
+            console.machine.log.is_muted = True
+            self.play(console, draw=False)
+        return console.timeline.run.has_read_back
+
+    def _is_edited(self, console: Console) -> bool:
+        if not (self._script.cart and console.cart) or self._script.cart[0] == fingerprint(console.cart):
+            return False
+        if (title := self._script.cart[1]) != console.title[:MAX_TITLE]:
+            raise ReplayError(
+                f"{self.name} was made with another cart, {title!r}, not {console.title!r}. "
+                "To use it anyway, delete its `cart` line."
             )
-
-    def _read(self, words: list[str]) -> None:
-        keyword, *rest = words
-        if keyword[0] in "+-0123456789":
-            return self._read_action(_number(keyword, "a frame", _COUNTS), [word.lower() for word in rest])
-        match keyword.lower(), *rest:
-            case "cart", digest, title:
-                self._cart = digest.lower(), str(_value(title))
-            case "difficulty", level:
-                self.difficulty = _number(level, "the difficulty", DIFFICULTIES)
-            case "launcher", width, height:
-                self._launcher_size = _number(width, "a width", _COUNTS), _number(height, "a height", _COUNTS)
-            case "clock", *moment:
-                self._clock = _clock(" ".join(moment))
-            case "preference", name, value:
-                self._preferences[name.lower()] = _value(value)
-                Preferences.from_table(self._preferences)
-            case "card", device, text if device in CARD_FILES:
-                packed = self._packed_cards.setdefault(device, bytearray())
-                packed += b"" if text == BLANK_CARD else base64.b64decode(text, validate=True)
-            case _:
-                raise ValueError(
-                    f"cannot read {' '.join(words)[:60]!r}; a line starts with a frame number, or is one of: "
-                    'cart HASH "TITLE", difficulty N, launcher W H, clock TIME, preference NAME VALUE, '
-                    "card ma|mb DATA"
-                )
-
-    def _read_action(self, frame: int, words: list[str]) -> None:
-        port = 0
-        if words[:1] == ["pad"] and len(words) > 1:
-            port, words = _number(words[1], "a pad", range(PORTS)), words[2:]
-        match words:
-            case ["press" | "release" as verb, *names] if names:
-                action = _Action(port, getattr(Pad, verb), (Button.named(*names),))
-            case ["tap", *names] if names:
-                self._read_action(frame, ["pad", str(port), "press", *names])
-                action = _Action(port, Pad.release, (Button.named(*names),))
-            case ["tilt", stick, x, y]:
-                action = _Action(port, Pad.tilt, (stick, _value(x, float), _value(y, float)))
-                PadState().tilted(*action.arguments)
-            case ["plug" | "unplug" as verb]:
-                action = _Action(port, Pad.hold, (PadState() if verb == "plug" else None,))
-            case ["mouse", x, y, *rest]:
-                action = _Action(None, Mouse.move, _mouse(x, y, rest))
-            case ["end"]:
-                self.end = frame
-                return
-            case _:
-                raise ValueError(
-                    f"cannot read {' '.join(words)[:60]!r}; after the frame comes one of: press BUTTON..., "
-                    "release BUTTON..., tap BUTTON..., tilt left|right X Y, plug, unplug, mouse X Y, end"
-                )
-        self._actions.setdefault(frame, []).append(action)
-        self.last_change = max(self.last_change, frame)
-
-    def _unpack_cards(self) -> None:
-        for device, packed in self._packed_cards.items():
-            if packed:
-                inflater = zlib.decompressobj()
-                try:
-                    self._cards[device] = inflater.decompress(packed, CARD_BYTES + 2)
-                    if not inflater.eof:
-                        raise zlib.error("they are cut short, or hold more than a card")
-                except zlib.error as error:
-                    raise ReplayError(
-                        f"{self.name}: its `card {device}` lines are damaged: {error}"
-                    ) from None
-
-
-def fingerprint(cart: Cart) -> str:
-    return cart.code_hash[:16]
-
-
-def _check_version(words: list[str]) -> None:
-    if words[0].lower() != MAGIC or len(words) != 2:
-        raise ValueError(f"an input script starts with `{MAGIC} {VERSION}`")
-    if words[1] != str(VERSION):
-        raise ValueError(f"the script is of version {words[1]}, and this dreambox reads version {VERSION}")
-
-
-def _number(word: str, what: str, allowed: range) -> int:
-    if not re.fullmatch(r"[-+]?[0-9]{1,12}", word) or int(word) not in allowed:
-        raise ValueError(f"{what} is a whole number from {allowed[0]:,} to {allowed[-1]:,}, not {word!r}")
-    return int(word)
-
-
-def _value(word: str, read: Callable[[str], Any] = json.loads) -> Any:
-    try:
-        return read(word)
-    except (ValueError, RecursionError):
-        kinds = "a number" if read is float else "a number, true, false or text in double quotes"
-        raise ValueError(f"{word[:60]!r} is not {kinds}") from None
-
-
-def _clock(text: str) -> tuple[int, int]:
-    try:
-        moment = datetime.fromisoformat(text)
-    except ValueError:
-        raise ValueError(f"the clock is a time such as 2001-03-31T18:30:00+09:00, not {text!r}") from None
-    moment = moment.replace(tzinfo=moment.tzinfo or UTC)
-    if not EARLIEST <= moment.timestamp() <= LATEST:
-        raise ValueError("the clock must be in the years 1970 to 2999")
-    offset = moment.utcoffset()
-    return int(moment.timestamp()), int(offset.total_seconds()) if offset else 0
-
-
-def _mouse(x: str, y: str, rest: list[str]) -> MouseState:
-    scroll = 0
-    if rest[-2:-1] == ["scroll"]:
-        scroll, rest = _number(rest[-1], "a scroll", SHORTS), rest[:-2]
-    if unknown := [name for name in rest if name.upper() not in MouseButton.__members__]:
-        raise ValueError(f"the mouse has no button {unknown[0]!r}; it has left, middle and right")
-    buttons = sum({MouseButton[name.upper()] for name in rest})
-    return MouseState(_number(x, "x", SHORTS), _number(y, "y", SHORTS), buttons, scroll)
+        console.machine.log.warn(
+            f"{self.name} was made with another cart of this title, and may play differently"
+        )
+        return True

@@ -12,7 +12,9 @@ import itertools
 import linecache
 import sys
 import threading
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
@@ -21,8 +23,9 @@ from dreambox.carts.cart import Cart, Kind, read_code
 
 PREFIX = "dreambox_cart"
 
-_open_carts: dict[str, "CartModules"] = {}
-_lock = threading.Lock()
+_open_carts: dict[str, "CartModules"] = {}  # by package: the one whose modules are in sys.modules
+_users = Counter[str]()
+_lock = threading.RLock()  # the collector may close a dropped cart's modules at any moment
 
 
 class _Finder(importlib.abc.MetaPathFinder):
@@ -35,31 +38,50 @@ sys.meta_path.append(_Finder())
 
 
 def variant(module: ModuleType, **changes: object) -> ModuleType:
-    """A copy of a module, for one cart."""
+    """A copy of a module, for one cart. A name that the module gains later is found too."""
     copy = ModuleType(module.__name__)
-    vars(copy).update(vars(module), **changes)
+    vars(copy).update(vars(module), **{"__getattr__": partial(getattr, module), **changes})
     return copy
 
 
 class CartModules(importlib.abc.Loader):
-    """`own_builtins` and `stand_ins` replace built-in names and whole modules, for this cart alone."""
+    """`own_builtins` replace built-in names, for this cart alone, and `stand_in` may replace any module.
+
+    With `shares_with`, it has the same package as those modules, and the two take turns by `activate`.
+    """
 
     def __init__(
-        self, cart: Cart, own_builtins: Mapping[str, object], stand_ins: Mapping[str, ModuleType]
+        self,
+        cart: Cart,
+        own_builtins: Mapping[str, object],
+        stand_in: Callable[[ModuleType], ModuleType],
+        shares_with: "CartModules | None" = None,
     ) -> None:
         self._cart = cart
         self._root = (cart.path.parent if cart.kind is Kind.PROGRAM else cart.path).absolute()
         self._main = cart.main[: -len(".py")].replace(".", "_")
         self._builtins = {**vars(builtins), **own_builtins, "__import__": self._import}
-        self._stand_ins = {**stand_ins, "importlib": variant(importlib, import_module=self._import_module)}
-        vars(self._stand_ins["importlib"])["__getattr__"] = lambda name: getattr(importlib, name)
+        self._stand_in = stand_in
+        self._importlib = variant(importlib, import_module=self._import_module)
         self._owned = {"dreambox": False}
+        self._listings: dict[str, set[tuple[str, bool]]] = {}
+        self._set_aside: dict[str, ModuleType] = {}
         self.filenames: set[str] = set()
         with _lock:
             # The lowest free name, so that a save made with pickle finds its classes in the next run.
             names = (PREFIX + (f"_{number}" if number > 1 else "") for number in itertools.count(1))
-            self.package = next(name for name in names if name not in _open_carts)
-            _open_carts[self.package] = self
+            self.package: str = (
+                shares_with.package if shares_with else next(n for n in names if not _users[n])
+            )
+            _users[self.package] += 1
+
+    def activate(self) -> None:
+        if _open_carts.get(self.package) is not self:
+            with _lock:
+                if other := _open_carts.get(self.package):
+                    other._set_aside = other._take_modules()
+                sys.modules.update(self._set_aside)
+                _open_carts[self.package], self._set_aside = self, {}
 
     def import_main(self) -> ModuleType:
         return importlib.import_module(f"{self.package}.{self._main}")
@@ -100,20 +122,24 @@ class CartModules(importlib.abc.Loader):
         exec(code, vars(module))
 
     def close(self) -> None:
+        """Call it once."""
         with _lock:
             if _open_carts.get(self.package) is self:
-                for name in list(sys.modules):
-                    if name.partition(".")[0] == self.package:
-                        del sys.modules[name]
+                self._take_modules()
                 del _open_carts[self.package]
+            _users[self.package] -= 1
+
+    def _take_modules(self) -> dict[str, ModuleType]:
+        names = [name for name in list(sys.modules) if name.partition(".")[0] == self.package]
+        return {name: sys.modules.pop(name) for name in names}
 
     def _has(self, path: str, is_dir: bool) -> bool:
         """Unlike the volume's own lookup, this minds letter case, as Python does."""
         folder, _, name = path.rpartition("/")
-        volume = self._cart.volume
-        return volume.is_dir(folder) and any(
-            (entry.name, entry.is_dir) == (name, is_dir) for entry in volume.entries(folder)
-        )
+        if folder not in self._listings:
+            entries = self._cart.volume.entries(folder) if self._cart.volume.is_dir(folder) else []
+            self._listings[folder] = {(entry.name, entry.is_dir) for entry in entries}
+        return (name, is_dir) in self._listings[folder]
 
     def _owns(self, name: str) -> bool:
         top = name.partition(".")[0]
@@ -130,13 +156,13 @@ class CartModules(importlib.abc.Loader):
             module = builtins.__import__(f"{self.package}.{name}", globals, locals, fromlist)
             return module if fromlist else sys.modules[f"{self.package}.{name.partition('.')[0]}"]
         module = builtins.__import__(name, globals, locals, fromlist, level)
-        return self._stand_ins.get(getattr(module, "__name__", ""), module)
+        return self._importlib if module is importlib else self._stand_in(module)
 
     def _import_module(self, name: str, package: str | None = None) -> ModuleType:
         def inside(name: str) -> str:
             return f"{self.package}.{name}" if self._owns(name) else name
 
-        return importlib.import_module(inside(name), package and inside(package))
+        return self._stand_in(importlib.import_module(inside(name), package and inside(package)))
 
 
 def _is_installed(name: str) -> bool:

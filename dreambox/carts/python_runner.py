@@ -3,19 +3,19 @@
 import ctypes
 import importlib
 import os
-import random
 import sys
 import threading
 import traceback
+import weakref
 from collections.abc import Generator
 from functools import partial
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 from dreambox.carts.cart import Cart
 from dreambox.carts.errors import CartCrash
-from dreambox.carts.python_modules import CartModules, variant
+from dreambox.carts.python_chance import Chance
+from dreambox.carts.python_modules import CartModules
 from dreambox.devices.game import GameOver, Outcome
 from dreambox.devices.log import Log
 from dreambox.errors import DreamboxError
@@ -26,11 +26,18 @@ OUR_CODE = (f"{Path(__file__).parents[1]}{os.sep}", "<frozen importlib", importl
 
 
 class PythonRunner:
-    def __init__(self, machine: Machine, cart: Cart) -> None:
+    """`follows` is the runner that this one is to replace, and whose package it shares until then."""
+
+    def __init__(self, machine: Machine, cart: Cart, follows: "PythonRunner | None" = None) -> None:
         self._machine, self._main = machine, cart.main
-        self._modules = CartModules(
-            cart, {"print": partial(_print, machine.log)}, {"random": _seeded(machine.clock.timestamp)}
+        self._chance = Chance()
+        own_builtins = {"print": partial(_print, machine.log)}
+        self._modules: CartModules = CartModules(
+            cart, own_builtins, self._chance.stand_in, follows and follows._modules
         )
+        # sys.modules would keep a dropped console's cart, and so its machine, for good.
+        self._close_modules = weakref.finalize(self, self._modules.close)
+        self._close_modules.atexit = False
         self._frames: Generator[object, None, object] | None = None
         self._thread: int | None = None  # the one that is inside the cart
         self._thread_lock = threading.Lock()
@@ -38,7 +45,9 @@ class PythonRunner:
     def run_frame(self) -> None:
         self._thread = threading.get_ident()
         try:
+            self._modules.activate()
             if self._frames is None:
+                self._chance.start_at(self._machine.clock.timestamp)
                 self._frames = self._start()
             if next(self._frames, self) is self:
                 self._machine.game.end(Outcome.QUIT)
@@ -54,6 +63,9 @@ class PythonRunner:
             with self._thread_lock:
                 self._thread = None
 
+    def random_state(self) -> object:
+        return self._chance.state()
+
     def interrupt(self) -> None:
         """From any thread: unwind the cart, as soon as it is running Python code."""
         with self._thread_lock:
@@ -66,13 +78,14 @@ class PythonRunner:
         """Let the cart's `finally` and `with` blocks run."""
         try:
             if self._frames is not None and self._thread is None:
+                self._modules.activate()
                 self._frames.close()
         except (GameOver, SystemExit):
             pass
         except Exception as error:
             self._machine.log(f"dreambox: as it closed, {self._crash(error)}")
         finally:
-            self._modules.close()
+            self._close_modules()
 
     def _start(self) -> Generator[object, None, object]:
         main = getattr(self._modules.import_main(), "main", None)
@@ -109,12 +122,6 @@ def _print(
     text = printable((" " if sep is None else sep).join(map(str, values)))
     for line in text.split("\n"):
         log.remember(line)
+    if log.is_muted:
+        return None
     return print(text, end=end and printable(end), file=file, **options)
-
-
-def _seeded(seed: int) -> ModuleType:
-    """The `random` module with a generator of its own, so that a run with the same clock is the same run."""
-    generator = random.Random(seed)
-    return variant(
-        random, **{name: getattr(generator, name) for name in random.__all__ if hasattr(generator, name)}
-    )

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from dreambox.devices.screen import HEIGHT, WIDTH
 from dreambox.errors import DreamboxError
+from dreambox.saved import Saved, within
 
 DIFFICULTIES = range(1, 11)
 DEFAULT_DIFFICULTY = 3
@@ -36,6 +37,14 @@ class Game:
     def __post_init__(self) -> None:
         if self.difficulty not in DIFFICULTIES:
             raise DreamboxError(f"the difficulty is {self.difficulty!r}, but must be from 1 to 10")
+
+    def save_state(self) -> Saved:
+        return {"difficulty": self.difficulty, "size": [self.width, self.height], "launched": self.args_valid}
+
+    def load_state(self, saved: Saved) -> None:
+        self.difficulty = within(saved["difficulty"], DIFFICULTIES)
+        self.width, self.height = (within(side, range(1 << 31)) for side in saved["size"])
+        self.args_valid = bool(saved["launched"])
 
     def win(self) -> None:
         """End the game as a win. In a cart, this does not return."""

@@ -19,13 +19,15 @@ class Log:
 
     def __init__(self, clock: Clock) -> None:
         self.recent: deque[str] = deque(maxlen=RECENT_LINES)
+        self.is_muted = False
+        """While a state's replay says again what was said before."""
         self._clock = clock
         self._allowance, self._allowance_frame = BURST_LINES, 0
         self._dropping = False
         self._warnings: set[str] = set()
 
     def __call__(self, text: object) -> None:
-        earned = (self._clock.frame - self._allowance_frame) * LINES_A_FRAME
+        earned = max(self._clock.frame - self._allowance_frame, 0) * LINES_A_FRAME
         self._allowance, self._allowance_frame = min(self._allowance + earned, BURST_LINES), self._clock.frame
         if self._allowance == BURST_LINES:
             self._dropping = False
@@ -50,7 +52,8 @@ class Log:
         self.recent.append(line if len(line) <= LONGEST_LINE else line[:LONGEST_LINE] + "...")
         return self.recent[-1]
 
-    @staticmethod
-    def _emit(line: str) -> None:
+    def _emit(self, line: str) -> None:
+        if self.is_muted:
+            return
         with contextlib.suppress(OSError):  # a closed or full log never stops a game
             print(line, file=sys.stderr, flush=True)

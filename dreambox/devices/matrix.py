@@ -1,7 +1,24 @@
-"""The matrix register."""
+"""The matrix register. Its native imports work on the same sixteen numbers, with the same kernel."""
+
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+
+from dreambox.jit import kernel
+
+NAN_BITS = 0x7FC00000  # every NaN that is computed becomes this one, since CPUs differ in a NaN's bits
+
+
+@kernel
+def component(vector: Any, matrix: Any, i: int) -> Any:
+    """Of vector x matrix. Python runs it too, on whole arrays: `@` sums in an order that varies by CPU."""
+    return (
+        vector[0] * matrix[i]
+        + vector[1] * matrix[4 + i]
+        + vector[2] * matrix[8 + i]
+        + vector[3] * matrix[12 + i]
+    )
 
 
 class MatrixRegister:
@@ -15,16 +32,22 @@ class MatrixRegister:
 
     def multiply(self, matrix: ArrayLike) -> None:
         """register = register x matrix."""
-        self.rows[:] = _product(self.rows, np.reshape(matrix, (4, 4)))
+        self.rows[:] = _product(self.rows, matrix)
 
     def transform(self, vectors: ArrayLike) -> NDArray[np.float32]:
         """Each vec4 x register."""
         return _product(vectors, self.rows)
 
+    def save_state(self) -> dict[str, Any]:
+        return {"rows": self.rows.tobytes()}
+
+    def load_state(self, saved: dict[str, Any]) -> None:
+        self.load(np.frombuffer(saved["rows"], np.float32))
+
 
 def _product(vectors: ArrayLike, matrix: ArrayLike) -> NDArray[np.float32]:
-    # Not `@`, whose order of sums depends on the CPU.
     with np.errstate(all="ignore"):
-        terms = np.asarray(vectors, np.float32)[..., None] * np.asarray(matrix, np.float32)
-        total: NDArray[np.float32] = terms[..., 0, :] + terms[..., 1, :] + terms[..., 2, :] + terms[..., 3, :]
-    return total
+        x, y, z, w = np.moveaxis(np.asarray(vectors, np.float32), -1, 0)
+        numbers = np.asarray(matrix, np.float32).reshape(16)
+        product = np.stack([component((x, y, z, w), numbers, i) for i in range(4)], axis=-1)
+    return np.where(np.isnan(product), np.uint32(NAN_BITS).view(np.float32), product)

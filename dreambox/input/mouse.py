@@ -3,6 +3,8 @@
 import enum
 from typing import NamedTuple
 
+from dreambox.saved import Saved, within
+
 
 class MouseButton(enum.IntFlag):
     LEFT = 1
@@ -73,6 +75,10 @@ class Mouse:
         self._next = MouseState(x, y, int(buttons), last.scroll + scroll, last.dx + dx, last.dy + dy)
         self._clicked |= int(buttons)
 
+    def hold(self, state: MouseState) -> None:
+        """Set everything at once."""
+        self._next, self._clicked = state, 0
+
     @property
     def upcoming(self) -> MouseState:
         """What the next frame will see."""
@@ -88,3 +94,13 @@ class Mouse:
         self._has_appeared |= bool(new.x or new.y)
         if new.scroll or new.dx or new.dy:
             self._next = MouseState(*self._next[:3])
+
+    def save_state(self) -> Saved:
+        """Only what is to come. The rest matters to Python carts alone, whose replay rebuilds it."""
+        return {"next": [*map(int, self._next)], "clicked": self._clicked}
+
+    def load_state(self, saved: Saved) -> None:
+        upcoming = MouseState(*(within(number, range(-(1 << 31), 1 << 31)) for number in saved["next"]))
+        buttons = range(1 << len(MouseButton))
+        within(upcoming.buttons, buttons)
+        self._next, self._clicked = upcoming, within(saved["clicked"], buttons)

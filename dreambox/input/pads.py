@@ -5,6 +5,7 @@ import struct
 from typing import NamedTuple
 
 from dreambox.errors import DreamboxError
+from dreambox.saved import Saved, within
 
 PORTS = 4
 FULL_TILT = 32767
@@ -64,6 +65,7 @@ class PadState(NamedTuple):
 
 
 _AT_REST = PadState()
+_BUTTON_SETS, _AXES = range(1 << 16), range(-FULL_TILT - 1, FULL_TILT + 1)
 
 
 class _IsDown:
@@ -136,6 +138,26 @@ class Pad:
         self.previous = self.state
         self.connected, self.state, self._tapped = self._next is not None, self.upcoming or _AT_REST, 0
 
+    def save_state(self) -> Saved:
+        return {
+            "connected": self.connected,
+            "rumble": bool(self.rumble),
+            "states": [[*map(int, self.previous)], [*map(int, self.state)]],
+            "next": self._next and [*map(int, self._next)],
+            "tapped": self._tapped,
+        }
+
+    def load_state(self, saved: Saved) -> None:
+        self.connected, self.rumble = bool(saved["connected"]), bool(saved["rumble"])
+        self.previous, self.state = map(_checked_state, saved["states"])
+        self._next = None if saved["next"] is None else _checked_state(saved["next"])
+        self._tapped = within(saved["tapped"], _BUTTON_SETS)
+
+
+def _checked_state(saved: list[int]) -> PadState:
+    buttons, *axes = saved
+    return PadState(within(buttons, _BUTTON_SETS), *(within(axis, _AXES) for axis in axes))
+
 
 class Pads(tuple[Pad, ...]):
     """Ports 0 to 3. The keyboard is port 0, so that one starts connected."""
@@ -147,3 +169,10 @@ class Pads(tuple[Pad, ...]):
         """Start a frame: what the host has done so far is what the cart sees throughout."""
         for pad in self:
             pad.latch()
+
+    def save_state(self) -> Saved:
+        return {"ports": [pad.save_state() for pad in self]}
+
+    def load_state(self, saved: Saved) -> None:
+        for pad, kept in zip(self, saved["ports"], strict=True):
+            pad.load_state(kept)

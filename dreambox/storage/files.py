@@ -4,19 +4,25 @@ import io
 import logging
 import time
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Literal
 
+from dreambox.answers import Answers
+from dreambox.saved import Saved, checked, within
 from dreambox.storage.archive import ZipVolume
-from dreambox.storage.card import CARD_FILES, Card
+from dreambox.storage.card import CARD_FILES
 from dreambox.storage.card_image import CARD_BYTES, Icon, Save
 from dreambox.storage.disc import DiscVolume, is_disc
 from dreambox.storage.errors import Errno, FileError, NotFound, host_errors
 from dreambox.storage.file import File
 from dreambox.storage.folder import FolderVolume
-from dreambox.storage.save_file import SaveFile
+from dreambox.storage.open_saves import SaveReader, SaveWriter, digest
+from dreambox.storage.slots import Slots
 from dreambox.storage.volume import Entry, Volume
+
+DISC = "cd"
+DEVICES = (DISC, *CARD_FILES)
 
 _log = logging.getLogger("dreambox")
 
@@ -49,16 +55,15 @@ class Files:
         *,
         now: Callable[[], float] = time.time,
         warn: Callable[[str], None] = _log.warning,
+        answers: Answers | None = None,
     ) -> None:
-        self._volume: Volume | None = volume or Volume()
+        self._volume = volume or Volume()
+        self._is_ejected = False
         self._clock = now
         self._listener = warn
         self._warnings: set[str] = set()
-        self._writing: list[SaveFile] = []
-        self._cards = {
-            device: Card(None if data_dir is None else Path(data_dir, name), warn=self._warn)
-            for device, name in CARD_FILES.items()
-        }
+        self._writing: list[SaveWriter] = []
+        self._slots = Slots(data_dir, answers or Answers(), self._warn)
 
     def read_bytes(self, path: str) -> bytes:
         """A whole file. One on a card is padded with zeros to a multiple of 512 bytes."""
@@ -75,41 +80,35 @@ class Files:
 
     def write_bytes(self, path: str, data: bytes, icon: Icon | None = None) -> None:
         """Create or replace a file on a card, all at once."""
-        card, name = self._locate_save(path)
+        self._require_save(path)
         self._flush(path)
-        now = self._now()
-        with card.editing(Errno.ENOSPC) as image:
-            old = image.get(name) or Save(name, b"", now)
-            image.put(Save(name, memoryview(data).tobytes(), old.created, now, icon or old.icon))
+        self._slots.write(path, memoryview(data).tobytes(), icon, self._now())
 
     def write_text(self, path: str, text: str, icon: Icon | None = None) -> None:
         self.write_bytes(path, text.encode(), icon)
 
     def delete(self, path: str) -> None:
-        card, name = self._locate_save(path)
+        self._require_save(path)
         self._flush(path)
-        with card.editing() as image:
-            if name not in image:
-                raise NotFound(f"{path!r} is not on the card")
-            image.delete(name)
+        self._slots.delete(path)
 
     def exists(self, path: str) -> bool:
         """Whether `open` would find a file there. It never fails."""
         try:
             with self._locate(path) as (device, name):
-                return name in device.read() if isinstance(device, Card) else device.is_file(name)
+                return self._volume.is_file(name) if device == DISC else self._slots.exists(path)
         except FileError:
             return False
 
     def entries(self, path: str) -> list[Entry]:
         """What is in a folder or on a card, files first."""
         with self._locate(path) as (device, name):
-            if isinstance(device, Volume):
-                return device.entries(name)
-            image = device.read()
+            if device == DISC:
+                return self._volume.entries(name)
         if name:
+            self._slots.require(device)
             raise NotFound(f"{path!r} is not there: a card has no folders")
-        return [Entry(save.name, len(save.data), False, save.created, save.modified) for save in image]
+        return self._slots.entries(device)
 
     def open(self, path: str, mode: Literal["rb", "wb"] = "rb") -> File:
         """A binary file. Mode "wb" writes over parts of an existing card file, whose size is fixed."""
@@ -117,49 +116,36 @@ class Files:
             raise FileError(f"a file opens with mode 'rb' or 'wb', not {mode!r}", Errno.EINVAL)
         if mode == "rb":
             with self._locate(path) as (device, name):
-                if isinstance(device, Volume):
-                    return device.open(name)
-        card, name = self._locate_save(path)
+                if device == DISC:
+                    return self._volume.open(name)
+        self._require_save(path)
         self._flush(path)
-        save = card.read().get(name)
-        if save is None:
-            raise NotFound(f"{path!r} is not on the card")
         if mode == "rb":
-            return File(path, io.BytesIO(save.data), len(save.data))
-        card.require_writable(Errno.EROFS)
-        return self._start_writing(path, card, save)
+            return SaveReader(path, self._slots.read(path))
+        return self._start_writing(path, self._slots.open_for_writing(path))
 
     def create(self, path: str, size: int, icon: Icon | None = None) -> File:
         """A new card file of zeros, open for writing. Its size is rounded up to a multiple of 512."""
-        card, name = self._locate_save(path, on_disc=Errno.ENODEV)
-        now = self._now()
-        with card.editing(Errno.ENOSPC) as image:
-            if name in image:
-                raise FileError(f"{path!r} already exists", Errno.EEXIST)
-            if not 0 <= size <= CARD_BYTES:
-                raise FileError(f"a card has no room for a file of {size:,} bytes", Errno.ENOSPC)
-            image.put(Save(name, bytes(size), now, now, icon or Icon()))
-            save = image.get(name)
-        assert save
-        return self._start_writing(path, card, save)
+        self._require_save(path, on_disc=Errno.ENODEV)
+        return self._start_writing(path, self._slots.create(path, size, icon, self._now()))
 
     def has_device(self, device: str) -> bool:
         """Whether "cd", "ma" or "mb" is there. An ejected disc and a damaged card are not."""
-        if device in self._cards:
+        if device in CARD_FILES:
             try:
-                self._cards[device].read()
+                self._slots.require(device)
             except FileError:
                 return False
             return True
-        return device == "cd" and self._volume is not None
+        return device == DISC and not self._is_ejected
 
     def eject(self, device: str) -> None:
         """Take the disc out for good. Its open files can still be read."""
-        if device in self._cards:
+        if device in CARD_FILES:
             raise FileError("a memory card cannot be ejected", Errno.ENOTTY)
-        if device != "cd":
+        if device != DISC:
             raise FileError(f"there is no device {device!r}", Errno.ENODEV)
-        self._volume = None
+        self._is_ejected = True
 
     def flush(self) -> None:
         """Put on the cards what was written to files that are still open."""
@@ -174,9 +160,9 @@ class Files:
                 each.callback(file.close)
 
     def snapshot_cards(self) -> dict[str, bytes]:
-        """The image of each card that was ever written, by device: for a replay to start from."""
+        """The image of each card that was ever written, by device."""
         snapshot = {}
-        for device, card in self._cards.items():
+        for device, card in self._slots.cards.items():
             try:
                 contents = card.contents()
             except OSError:
@@ -188,17 +174,62 @@ class Files:
     def restore_cards(self, snapshot: Mapping[str, bytes]) -> None:
         """Swap both cards for throwaways that start from a snapshot."""
         self.close()
-        self._cards = {device: Card(None, snapshot.get(device), self._warn) for device in CARD_FILES}
+        self._slots.use_throwaways(snapshot)
+
+    def save_state(self) -> Saved:
+        """Its open files are saved by whoever holds them, with `save_file`."""
+        return {"ejected": self._is_ejected, "saves": self._slots.save_state()}
+
+    def load_state(self, saved: Saved) -> None:
+        """The files that are open for writing are saved and closed, as if the game had been quit."""
+        with suppress(FileError):  # the log has heard of it
+            self.close()
+        self._is_ejected = bool(saved["ejected"])
+        self._slots.load_state(saved["saves"])
+
+    def save_file(self, file: File) -> Saved:
+        """An open file, but for its position."""
+        saved: Saved = {"name": file.name, "size": file.size}
+        if isinstance(file, SaveWriter):
+            writes = file.save_writes()
+            return saved | {"writes": writes, "over": writes and digest(self._slots.peek(file.name))}
+        return saved | {"data": file.data} if isinstance(file, SaveReader) else saved
+
+    def load_file(self, saved: Saved) -> File:
+        path = checked(saved["name"], str)
+        if "data" in saved:
+            return SaveReader(path, checked(saved["data"], bytes))
+        if "writes" in saved:
+            size = within(saved["size"], range(CARD_BYTES + 1))
+            writer = self._start_writing(path, self._slots.of_size(path, size))
+            if saved["writes"]:
+                writer.load_writes(saved["writes"])
+                writer.is_held_back |= saved["over"] != digest(self._slots.peek(path))
+            return writer
+        file = self._volume.open(path)
+        if file.size != saved["size"]:
+            file.close()
+            raise FileError(f"the game had {path!r} open, which has since changed its size")
+        return file
+
+    def take_cards_of(self, other: "Files") -> None:
+        """After a replay on throwaway cards: go on with the other's, as if a state had been loaded."""
+        saves = self._slots.save_state()
+        writers = {file: digest(self._slots.peek(file.name)) for file in self._writing if not file.closed}
+        self._slots.take_cards_of(other._slots)
+        self._slots.load_state(saves)
+        for file, written_over in writers.items():
+            file.move_to(self._slots.locate(file.name)[0], self._slots.of_size(file.name, file.size))
+            file.is_held_back |= written_over != digest(self._slots.peek(file.name))
 
     @contextmanager
-    def _locate(self, path: str) -> Iterator[tuple[Volume | Card, str]]:
+    def _locate(self, path: str) -> Iterator[tuple[str, str]]:
         """A path's device and the rest of it. The player hears of a damaged cart met meanwhile."""
-        before, name, rest, *_ = [*path.split("/", 2), "", ""]
-        device = self._volume if name == "cd" else self._cards.get(name)
-        if before or device is None:
-            ejected = not before and name == "cd"
-            cause = "the disc was ejected" if ejected else "a path starts with /cd/, /ma/ or /mb/"
-            raise FileError(f"{path!r} is on no device: {cause}", Errno.ENODEV)
+        before, device, rest, *_ = [*path.split("/", 2), "", ""]
+        if before or device not in DEVICES:
+            raise FileError(f"{path!r} is on no device: a path starts with /cd/, /ma/ or /mb/", Errno.ENODEV)
+        if device == DISC and self._is_ejected:
+            raise FileError(f"{path!r} is on no device: the disc was ejected", Errno.ENODEV)
         try:
             yield device, rest
         except FileError as error:
@@ -206,14 +237,13 @@ class Files:
                 self._warn(str(error))
             raise
 
-    def _locate_save(self, path: str, on_disc: Errno = Errno.EROFS) -> tuple[Card, str]:
-        with self._locate(path) as (device, name):
-            if isinstance(device, Volume):
+    def _require_save(self, path: str, on_disc: Errno = Errno.EROFS) -> None:
+        with self._locate(path) as (device, _):
+            if device == DISC:
                 raise FileError(f"{path!r} is read-only: saves go under /ma/ or /mb/", on_disc)
-            return device, name
 
-    def _start_writing(self, path: str, card: Card, save: Save) -> File:
-        file = SaveFile(path, card, save, self._now)
+    def _start_writing(self, path: str, save: Save) -> SaveWriter:
+        file = SaveWriter(path, self._slots.locate(path)[0], save, self._now, self._slots.flush)
         self._writing = [*(other for other in self._writing if not other.closed), file]
         return file
 

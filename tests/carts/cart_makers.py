@@ -97,9 +97,7 @@ class Puppet:
 
     @property
     def memory(self):
-        memory = self.console._runner.program.memory
-        memory.refresh()
-        return memory.contents
+        return self.console.memory
 
     @property
     def errno(self):

@@ -73,7 +73,7 @@ def test_a_hand_written_script(text):
                 (
                     machine.pads[0].buttons,
                     machine.pads[2].connected and machine.pads[2].state[1:3],
-                    machine.mouse.state,
+                    machine.mouse.state[:4],
                 )
             )
     rest, tilted = (0, 0, 0, 0), (16384, -32767)
@@ -117,7 +117,7 @@ def test_a_recording_includes_the_frame_that_crashed():
 
 
 def test_a_recording_stops_before_it_outgrows_what_can_be_read(monkeypatch):
-    monkeypatch.setattr("dreambox.frontends.recording.input_recorder.MAX_LINES", 20)
+    monkeypatch.setattr("dreambox.scripts.writing.MAX_LINES", 20)
     with Console() as console:
         record(console, 50, lambda machine: machine.mouse.move(machine.clock.frame + 1, 0))
         assert "recording is full" in console.log_lines[-1]

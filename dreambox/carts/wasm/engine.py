@@ -4,7 +4,6 @@ A few kilobytes of hostile code can cost a compiler minutes and gigabytes, and o
 stopped in the middle of that. It imports little, since a cart's first start waits for it.
 """
 
-import contextlib
 import os
 import sys
 import threading
@@ -12,14 +11,27 @@ import threading
 import wasmtime
 
 from dreambox.carts.wasm.memory import MAX_PAGES, PAGE
+from dreambox.plumbing.capacity import limit_memory
 
 MAX_COMPILER_BYTES = 768 << 20
 INVALID, TOO_SLOW = 10, 11  # exit statuses
 
 
-def new_engine() -> wasmtime.Engine:
+class Config(wasmtime.Config):
+    """wasmtime's own accepts any attribute, so a renamed setting would silently drop a sandbox rule."""
+
+    def __setattr__(self, name: str, value: object) -> None:
+        if not name.startswith("_") and not isinstance(getattr(wasmtime.Config, name, None), property):
+            raise AttributeError(f"this version of wasmtime has no setting {name!r}")
+        super().__setattr__(name, value)
+
+
+def new_engine(debug: bool = False) -> wasmtime.Engine:
     """Each runner has its own, because an interrupt reaches every program of an engine."""
-    config = wasmtime.Config()
+    os.environ.setdefault("WASMTIME_BACKTRACE_DETAILS", "1")  # files and lines; the C API has no setter
+    config = Config()
+    if debug:  # for GDB and LLDB, with every variable kept
+        config.debug_info, config.cranelift_opt_level = True, "none"
     config.epoch_interruption = True
     config.wasm_threads = True  # for atomics; memory cannot be shared
     config.wasm_relaxed_simd = config.wasm_relaxed_simd_deterministic = True
@@ -55,8 +67,7 @@ def _limit_this_process(seconds: float) -> None:
         import resource
 
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-        with contextlib.suppress(ValueError):  # the limit is lower already, or the system has none
-            resource.setrlimit(resource.RLIMIT_DATA, (MAX_COMPILER_BYTES, MAX_COMPILER_BYTES))
+    limit_memory(MAX_COMPILER_BYTES)
 
 
 if __name__ == "__main__":

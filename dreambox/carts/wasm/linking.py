@@ -18,6 +18,8 @@ EXPORTS = {
     "free": "(i32)",
     "__errno_location": "() -> i32",
 }
+# Emscripten 3.1.6 expects the target back. A result takes the first argument's place, so there it is.
+OLDER_FORMS = {"emscripten_memcpy_big": "(i32, i32, i32) -> i32"}
 
 
 def spell(parameters: Iterable[str], results: Iterable[str]) -> str:
@@ -37,7 +39,9 @@ def _import_problems(module: wasmtime.Module, offered: Mapping[str, Declaration]
         if not declaration:
             hint = " (there is no WASI)" if wanted.module.startswith("wasi") else ""
             yield f"unknown import {name}{hint}"
-        elif found != (expected := spell(declaration.parameters, declaration.results)):
+            continue
+        expected = spell(declaration.parameters, declaration.results)
+        if found not in (expected, OLDER_FORMS.get(declaration.name)):
             yield f"import {name} is {found}, but must be {expected}"
 
 

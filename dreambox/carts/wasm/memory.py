@@ -7,9 +7,12 @@ from dataclasses import dataclass
 import wasmtime
 
 from dreambox.errors import DreamboxError
+from dreambox.saved import checked
 
 PAGE = 65536
 MAX_PAGES = 256
+PIECE = 16384  # a saved state holds memory in pieces of this size
+_ZEROS = bytes(PIECE)
 _TERMINATOR = re.compile(b"\0")
 
 
@@ -21,6 +24,7 @@ class Memory:
         self.exported: wasmtime.Memory | None = None
         self.base = 0
         self.contents = memoryview(b"")
+        self._pieces: list[bytes] = []  # as last saved or loaded
 
     def attach(self, exported: wasmtime.Memory) -> None:
         self.exported = exported
@@ -45,6 +49,34 @@ class Memory:
             except wasmtime.WasmtimeError:
                 return False
         return True
+
+    def save_state(self) -> list[bytes | None]:
+        """None is a piece of zeros. One that has not changed is the same object as last time."""
+        self.refresh()
+        contents, pieces = self.contents, self._pieces
+        pieces += [_ZEROS] * (len(contents) // PIECE - len(pieces))
+        for index, piece in enumerate(pieces):
+            now = contents[index * PIECE : (index + 1) * PIECE]
+            if not piece.startswith(now):  # which is memcmp, where == goes byte by byte
+                pieces[index] = _ZEROS if _ZEROS.startswith(now) else bytes(now)
+        return [None if piece is _ZEROS else piece for piece in pieces]
+
+    def has_outgrown(self, saved: list[bytes | None]) -> bool:
+        """Memory cannot shrink."""
+        self.refresh()
+        return len(self.contents) > len(saved) * PIECE
+
+    def load_state(self, saved: list[bytes | None]) -> None:
+        self.grow_to(len(saved) * PIECE)
+        self.refresh()
+        if len(self.contents) != len(saved) * PIECE:
+            raise ValueError(f"the program cannot have {len(saved) * PIECE:,} bytes of memory")
+        pieces = [_ZEROS if piece is None else checked(piece, bytes) for piece in saved]
+        for index, piece in enumerate(pieces):
+            now = self.contents[index * PIECE : (index + 1) * PIECE]
+            if piece is not _ZEROS or not _ZEROS.startswith(now):  # untouched pages cost the host nothing
+                now[:] = piece
+        self._pieces = pieces
 
 
 @dataclass(frozen=True, slots=True)

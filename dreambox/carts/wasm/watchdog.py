@@ -1,5 +1,6 @@
 """Notices a frame that does not end, and a Ctrl-C that such a frame keeps Python from acting on."""
 
+import os
 import signal
 import socket
 import threading
@@ -21,6 +22,10 @@ class Watchdog:
     def __init__(self, on_alarm: Callable[[str], None]) -> None:
         self._turns = 0  # odd during a frame
         self._on_alarm = weakref.WeakMethod(on_alarm)
+        self._start()
+
+    def _start(self) -> None:
+        self._process = os.getpid()
         self._closed = threading.Event()
         self._signals, self._wakeup = socket.socketpair()  # Windows takes no pipe for this
         self._signals.setblocking(False)
@@ -29,6 +34,8 @@ class Watchdog:
         threading.Thread(target=self._watch, name="dreambox watchdog", daemon=True).start()
 
     def start_frame(self) -> None:
+        if self._process != os.getpid():  # a forked child has no threads but one
+            self._start()
         # Python runs handlers on the main thread alone, but writes a signal's number at once.
         if threading.current_thread() is threading.main_thread():
             others = signal.set_wakeup_fd(self._wakeup.fileno(), warn_on_full_buffer=False)

@@ -1,115 +1,98 @@
-"""Writes down a play session as the script that `dreambox.replay` reads."""
+"""Writes down a play session, with its loads, rewinds and resets, as a script for `dreambox.replay`."""
 
-import base64
-import json
-import zlib
-from collections.abc import Iterator
-from datetime import datetime
 from typing import BinaryIO
 
+from dreambox.carts.running import Run
 from dreambox.console import Console
-from dreambox.input import PORTS, Button, MouseButton, MouseState, PadState
-from dreambox.input.pads import FULL_TILT
-from dreambox.replay import (
-    BLANK_CARD,
-    MAGIC,
-    MAX_CHARACTERS,
-    MAX_LINE,
-    MAX_LINES,
-    MAX_TITLE,
-    SHORTS,
-    VERSION,
-    fingerprint,
-)
-from dreambox.storage import CARD_FILES
-from dreambox.storage.card_image import CARD_BYTES
+from dreambox.replay import picture_check
+from dreambox.scripts.reading import MAX_MOMENTS
+from dreambox.scripts.writing import ScriptWriter
+from dreambox.states.timeline import Snapshot
 
-_CARD_LINE = 96  # whole groups of four characters
+CHECK_FRAMES = 120
 
 
 class InputRecorder:
-    """The console's clock must be a fixed one. Call `add` just before each step."""
+    """Call `add` before the first step, or before each. From then on it is a witness of the console.
+
+    A jump to a moment of this recording is one line. Any other carries its state.
+    """
 
     def __init__(self, file: BinaryIO) -> None:
         self._file = file
-        self._frame = self._lines = self._size = 0
-        self._full = False
         self._console: Console | None = None
-        self._pads: list[PadState | None] = [PadState(), *[None] * (PORTS - 1)]
-        self._mouse = MouseState()
+        self._unwritten = bytearray()
+        self._jumps: list[Snapshot | None] = []  # of a row of them, only the last matters
+        self._returns: dict[tuple[int, bool], int] = {}  # as `Script.returns`
+        self._has_said_reads_back = self._is_rescaled = False
 
     def add(self, console: Console) -> None:
-        if self._full:
-            return
-        self._console, machine = console, console.machine
-        changes = [
-            *self._pad_changes([pad.upcoming for pad in machine.pads]),
-            *self._mouse_changes(machine.mouse.upcoming),
-        ]
-        lines = [] if self._frame else list(_heading(console))
-        lines += [f"{console.frame + 1} {change}" for change in changes]
-        text = "".join(f"{line}\n" for line in lines)
-        self._lines, self._size = self._lines + len(lines), self._size + len(text)
-        self._full = self._lines >= MAX_LINES or self._size >= MAX_CHARACTERS - MAX_LINE
-        if self._full:
-            machine.log.warn(f"the input recording is full, and ends at frame {self._frame}")
-        else:
-            self._file.write(text.encode())
-            self._frame = console.frame + 1
+        if not self._console:
+            self._console, self._first_step = console, console.timeline.steps
+            self._writer = ScriptWriter(console.machine, console.cart, self._unwritten.extend)
+            if console.frame:
+                self.jumped(console.timeline.snapshot())
+            console.timeline.witnesses.append(self)
+        self._write()
 
     def close(self) -> None:
-        # The last frame that we heard of may have been called off, or have crashed.
-        run = self._console.frame + bool(self._console.crash) if self._console else 0
-        self._file.write(f"{max(1, min(self._frame, run))} end\n".encode())
+        if console := self._console:
+            console.timeline.witnesses = [each for each in console.timeline.witnesses if each is not self]
+            if self._jumps:
+                self._write_jump()
+            elif self._writer.frames % CHECK_FRAMES and not self._is_rescaled:
+                self._check(console.timeline.run, self._writer.frames)
+            self._writer.flush()
+            self._unwritten += f"{max(1, self._writer.frames)} end\n".encode()
+            self._write()
 
-    def _pad_changes(self, pads: list[PadState | None]) -> Iterator[str]:
-        for port, (old, new) in enumerate(zip(self._pads, pads, strict=True)):
-            if old != new:
-                yield from (f"pad {port} {change}" if port else change for change in _differences(old, new))
-        self._pads = pads
+    def before_frame(self, run: Run) -> None:
+        self._is_rescaled = False
+        self._write_jump()
+        self._writer.before_frame(run.machine)
 
-    def _mouse_changes(self, mouse: MouseState) -> Iterator[str]:
-        if mouse != self._mouse:
-            scroll = f" scroll {max(SHORTS[0], min(mouse.scroll, SHORTS[-1]))}" if mouse.scroll else ""
-            yield f"mouse {mouse.x} {mouse.y}{_names(MouseButton(mouse.buttons))}{scroll}"
-        self._mouse = mouse._replace(scroll=0)
+    def after_frame(self, run: Run) -> None:
+        writer = self._writer
+        if writer.is_full:
+            return
+        if run.has_read_back and not self._has_said_reads_back:
+            self._has_said_reads_back = True
+            writer.add_lines(["reads-back"])
+        if (writer.frames + 1) % CHECK_FRAMES == 0:
+            self._check(run, writer.frames + 1)
+        writer.after_frame(run.machine)
+        if writer.is_full:
+            run.machine.log.warn(f"the input recording is full, and ends at frame {writer.frames}")
 
+    def rescaled(self, run: Run) -> None:
+        self._is_rescaled = True
+        self._write_jump()
+        self._writer.note_scale(run.machine)
 
-def _heading(console: Console) -> Iterator[str]:
-    machine, game = console.machine, console.machine.game
-    yield f"{MAGIC} {VERSION}"
-    if console.cart:
-        yield f"cart {fingerprint(console.cart)} {json.dumps(console.title[:MAX_TITLE])}"
-    yield f"difficulty {game.difficulty}"
-    if game.args_valid:
-        yield f"launcher {game.width} {game.height}"
-    yield f"clock {datetime.fromtimestamp(machine.clock.timestamp, machine.clock.zone).isoformat()}"
-    for name, value in machine.preferences.as_table().items():
-        yield f"preference {name} {json.dumps(value)}"
-    cards = machine.files.snapshot_cards()
-    for device in CARD_FILES:
-        packed = zlib.compress(cards[device][: CARD_BYTES + 1]) if device in cards else b""
-        text = base64.b64encode(packed).decode() or BLANK_CARD
-        for start in range(0, len(text), _CARD_LINE):
-            yield f"card {device} {text[start : start + _CARD_LINE]}"
-    yield ""
+    def jumped(self, to: Snapshot | None) -> None:
+        self._jumps = [to]
 
+    def _write(self) -> None:
+        """Not from inside a step, where a full disk would be taken for the cart's fault."""
+        self._file.write(self._unwritten)
+        self._unwritten.clear()
 
-def _differences(old: PadState | None, new: PadState | None) -> Iterator[str]:
-    if new is None:
-        yield "unplug"
-        return
-    if old is None:
-        yield "plug"
-        old = PadState()
-    for verb, buttons in (("release", old.buttons & ~new.buttons), ("press", new.buttons & ~old.buttons)):
-        if buttons:
-            yield verb + _names(Button(buttons))
-    for stick, was, now in (("left", old[1:3], new[1:3]), ("right", old[3:], new[3:])):
-        if was != now:
-            # Five places tell every 16-bit position apart.
-            yield f"tilt {stick} " + " ".join(f"{round(axis / FULL_TILT, 5):g}" for axis in now)
+    def _check(self, run: Run, frame: int) -> None:
+        """Only a Python cart can go astray."""
+        if self._console and frame and run.is_python and run.is_between_frames:
+            self._writer.add_lines([f"{frame} check {picture_check(self._console)}"])
 
+    def _write_jump(self) -> None:
+        if self._jumps and not self._writer.is_full:
+            self._writer.add_actions([self._spell(self._jumps.pop())])
+            self._writer.forget()
 
-def _names(buttons: Button | MouseButton) -> str:
-    return "".join(f" {button.name}".lower() for button in buttons)
+    def _spell(self, to: Snapshot | None) -> str:
+        assert self._console
+        if not to:
+            return "reset"
+        frame = (to.step or 0) - self._first_step
+        if frame > 0 and sum(last > frame for last in self._returns.values()) < MAX_MOMENTS:
+            self._returns[frame, to.is_rough] = self._writer.frames + 1
+            return f"back {frame}" + " rough" * to.is_rough
+        return f"load {self._writer.add_data(self._console.timeline.encode(to))}"

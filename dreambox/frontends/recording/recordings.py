@@ -9,7 +9,7 @@ from pathlib import Path
 from dreambox.audio import SAMPLE_RATE
 from dreambox.console import Console
 from dreambox.frontends.loop.session import Hook
-from dreambox.plumbing.atomic import replacing
+from dreambox.plumbing.outputs import writing_output
 
 Recorder = Callable[[Path], AbstractContextManager[Hook]]
 
@@ -47,7 +47,7 @@ def _ignore(console: Console) -> None:
 
 @contextmanager
 def sound(path: Path) -> Iterator[Hook]:
-    with replacing(path) as file, wave.open(file, "wb") as wav:
+    with writing_output(path) as file, wave.open(file, "wb") as wav:
         wav.setparams((2, 2, SAMPLE_RATE, 0, "NONE", ""))
 
         def add(console: Console) -> None:
@@ -71,5 +71,5 @@ def animation(path: Path, live: bool = True) -> Iterator[Hook]:
 def input_script(path: Path) -> Iterator[Hook]:
     from dreambox.frontends.recording.input_recorder import InputRecorder
 
-    with replacing(path) as file, closing(InputRecorder(file)) as recorder:
+    with writing_output(path) as file, closing(InputRecorder(file)) as recorder:
         yield recorder.add

@@ -156,7 +156,7 @@ def test_a_loaded_program_starts_next_frame_with_the_devices_as_they_were(puppet
 
 
 def test_a_replaced_programs_memory_is_freed_without_waiting_for_the_collector(puppet):
-    store = weakref.ref(puppet.console._runner.program._store)
+    store = weakref.ref(puppet.console.runner.program.store)
     puppet.machine.load_program(PUPPET)
     puppet.console.step()
     assert store() is None
@@ -276,7 +276,6 @@ def test_a_module_that_is_slow_to_compile_is_refused(boot, monkeypatch):
         boot(compiler_bomb(2000))
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="other systems do not enforce the limit")
 def test_a_module_that_fills_the_compilers_memory_is_refused(boot):
     with pytest.raises(CartError, match="within the limit of 768 MiB"):
         boot(compiler_bomb(100_000))
@@ -287,5 +286,5 @@ def test_ctrl_c_reaches_a_stuck_program_on_the_main_thread(boot):
     threading.Timer(0.6, signal.raise_signal, [signal.SIGINT]).start()
     with pytest.raises(KeyboardInterrupt):
         console.step()
-    assert "Ctrl-C" in console._runner._stopped_for
+    assert "Ctrl-C" in console.runner._stopped_for
     assert signal.set_wakeup_fd(-1) == -1

@@ -3,6 +3,7 @@
 from dreambox.carts.wasm.declarations import Declaration
 from dreambox.carts.wasm.program import Program
 from dreambox.machine import Machine
+from dreambox.saved import Saved
 
 
 class Imports:
@@ -20,6 +21,13 @@ class Imports:
     def serve(self, program: Program) -> None:
         """Drop any address in the last program's memory."""
         self.program = program
+
+    def save_state(self) -> Saved:
+        """What they keep beside the device."""
+        return {}
+
+    def load_state(self, saved: Saved) -> None:
+        pass
 
     def close(self) -> None:
         """Let go of what belongs to the host."""

@@ -89,7 +89,7 @@ class AudioImports(Imports):
     @imported
     def audio_initSynth(self, soundfont: Pointer, length: int) -> bool:
         with _ignoring_refusal():
-            self.machine.audio.init_synth(soundfont.read(length))
+            self.machine.audio.init_synth(soundfont.read(length), trusted=False)
         return True
 
     @imported

@@ -15,12 +15,16 @@ from dreambox.carts.wasm.native.open_files import BUFFER_SIZE, HANDLES, OpenFile
 from dreambox.carts.wasm.program import Program
 from dreambox.jit import address_of
 from dreambox.machine import Machine
+from dreambox.saved import Saved, checked, within
 from dreambox.storage import SECTOR, Entry, Errno, File, FileError, Icon
+from dreambox.storage.files import DEVICES
+from dreambox.storage.open_saves import SaveReader, SaveWriter
 
 Method = TypeVar("Method", bound=Callable[..., Any])
 Opened = TypeVar("Opened")
 
 READ, WRITE = 0, 1
+FURTHEST_ON_DISC = 2**31 - 1  # as on the original, a seek may pass the end of a disc's file
 NAME_SIZE, RUST_NAME_SIZE = 128, 32
 DETAILS = struct.Struct("<QQII")
 ENTRY_SIZE, ENTRY_ALIGNMENT = NAME_SIZE + DETAILS.size, 8
@@ -28,7 +32,7 @@ ENTRY_SIZE, ENTRY_ALIGNMENT = NAME_SIZE + DETAILS.size, 8
 
 @dataclass
 class Directory:
-    entries: list[Entry]
+    listing: bytes  # its entries, as the program reads them
     position: int = 0
     block: int = 0  # from the program's malloc, for the entry last read
 
@@ -93,6 +97,43 @@ class FileImports(Imports):
             if not file.writable():  # the machine saves and closes the others
                 file.close()
 
+    def save_state(self) -> Saved:
+        files = self.machine.files
+        return {
+            "errno": self._native.errno,
+            "files": [
+                [handle, self._native.files[handle].position, files.save_file(file)]
+                for handle, file in sorted(self._files.items())
+            ],
+            "directories": [
+                [handle, each.position, each.block, each.listing]
+                for handle, each in sorted(self._directories.items())
+            ],
+        }
+
+    def load_state(self, saved: Saved) -> None:
+        """After `Files.load_state`. A disc's file that is still open is kept, as it may be slow to open."""
+        files, handles, addresses = self.machine.files, range(1, HANDLES + 1), range(1 << 32)
+        self._native.errno = within(saved["errno"], range(-1, len(self.program.memory.contents) - 3))
+        readers = {handle: file for handle, file in self._files.items() if not file.writable()}
+        self._files = {}
+        for shared in self._native.files:
+            shared.is_open = False
+        try:
+            for handle, position, file in saved["files"]:
+                is_kept = within(handle, handles) in readers and files.save_file(readers[handle]) == file
+                shared = self._share(handle, readers.pop(handle) if is_kept else files.load_file(file))
+                shared.position = within(position, range(shared.furthest + 1))
+        finally:
+            for reader in readers.values():
+                reader.close()
+        self._directories = {}
+        for handle, position, block, listing in saved["directories"]:
+            position = within(position, range(len(checked(listing, bytes)) // ENTRY_SIZE + 1))
+            self._directories[within(handle, handles)] = Directory(
+                listing, position, within(block, addresses)
+            )
+
     def errno(self) -> Pointer:
         program = self.program
         address = self._native.errno if self._native.errno >= 0 else program.call("__errno_location")
@@ -103,18 +144,35 @@ class FileImports(Imports):
 
     def _adopt(self, opening: Callable[[], File]) -> int:
         handle = _free_handle(self._files)
-        file = self._files[handle] = opening()
-        self._native.files[handle] = OpenFile(is_open=True, size=file.size, end=-1)
+        self._share(handle, opening())
         return handle
+
+    def _share(self, handle: int, file: File) -> OpenFile:
+        is_on_card = isinstance(file, SaveReader | SaveWriter)
+        furthest = file.size if is_on_card else max(file.size, FURTHEST_ON_DISC)
+        self._files[handle] = file
+        self._native.files[handle] = OpenFile(is_open=True, size=file.size, furthest=furthest, end=-1)
+        return self._native.files[handle]
+
+    def _start_save(self, path: str, opening: Callable[[], File]) -> int:
+        """Games tell the player that they saved without looking, so the log says when they did not."""
+        try:
+            return self._adopt(opening)
+        except FileError as error:
+            if error.code not in (Errno.ENOENT, Errno.EEXIST):  # these are how a game finds its save
+                self.machine.log.warn(f"the game could not save to {path[:200]!r}: {str(error)[:400]}")
+            raise
 
     def _file(self, handle: int) -> tuple[File, OpenFile]:
         file, shared = _opened(self._files, handle), self._native.files[handle]
-        file.seek(shared.position)
+        file.seek(min(shared.position, file.size))
         return file, shared
 
     @imported
     @sets_errno
     def fs_deviceExists(self, name: str) -> bool:
+        if name not in DEVICES:
+            raise FileError(f"there is no device {name!r}", Errno.ENODEV)
         return self.machine.files.has_device(name)
 
     @imported
@@ -132,13 +190,15 @@ class FileImports(Imports):
     def fs_open(self, path: str, mode: int) -> int:
         if mode not in (READ, WRITE):
             raise FileError(f"there is no mode {mode}", Errno.EINVAL)
-        return self._adopt(lambda: self.machine.files.open(path, "rb" if mode == READ else "wb"))
+        if mode == READ:
+            return self._adopt(lambda: self.machine.files.open(path))
+        return self._start_save(path, lambda: self.machine.files.open(path, "wb"))
 
     @imported
     @sets_errno
     def fs_allocMemoryCard(self, path: str, icon: Pointer, palette: Pointer, sectors: int) -> int:
         picture = Icon(icon.read(len(Icon.pixels)), palette.read(len(Icon.palette)))
-        return self._adopt(lambda: self.machine.files.create(path, sectors * SECTOR, picture))
+        return self._start_save(path, lambda: self.machine.files.create(path, sectors * SECTOR, picture))
 
     @native(fast.read_file)
     @sets_errno
@@ -181,13 +241,18 @@ class FileImports(Imports):
     @sets_errno
     def fs_seek(self, handle: int, offset: int, whence: int) -> int:
         file, shared = self._file(handle)
-        shared.position = file.seek(offset, whence)
+        origins = 0, shared.position, file.size
+        if whence not in range(len(origins)):
+            raise FileError(f"there is no origin {whence}", Errno.EINVAL)
+        if not 0 <= origins[whence] + offset <= shared.furthest:
+            raise FileError("that is outside the file", Errno.ESPIPE)
+        shared.position = origins[whence] + offset
         return shared.position
 
     @native(fast.tell_file)
     @sets_errno
     def fs_tell(self, handle: int) -> int:
-        return self._file(handle)[0].tell()
+        return self._file(handle)[1].position
 
     @native(fast.is_at_end)
     @sets_errno
@@ -199,21 +264,21 @@ class FileImports(Imports):
     @sets_errno
     def fs_openDir(self, path: str) -> int:
         handle = _free_handle(self._directories)
-        self._directories[handle] = Directory(self.machine.files.entries(path))
+        self._directories[handle] = Directory(b"".join(map(_encode, self.machine.files.entries(path))))
         return handle
 
     @imported
     @sets_errno
     def fs_readDir(self, handle: int) -> int:
         directory, program = _opened(self._directories, handle), self.program
-        if directory.position == len(directory.entries):
+        entry = directory.listing[directory.position * ENTRY_SIZE : (directory.position + 1) * ENTRY_SIZE]
+        if not entry:
             return 0
-        entry = directory.entries[directory.position]
         directory.block = directory.block or program.call("malloc", ENTRY_SIZE + ENTRY_ALIGNMENT - 1)
         if not directory.block:
             raise FileError("the program's malloc has no room for an entry", Errno.EIO)
         address = directory.block + -directory.block % ENTRY_ALIGNMENT
-        Pointer(program.memory, address, "malloc's result").write(_encode(entry))
+        Pointer(program.memory, address, "malloc's result").write(entry)
         directory.position += 1
         return address
 

@@ -1,6 +1,4 @@
-"""`mat4_*`. The native paths take every call that is in bounds, so little is left here but to refuse."""
-
-import numpy as np
+"""`mat4_*`. The native paths take every call that is in bounds, so these only refuse the rest."""
 
 from dreambox.carts.wasm.declarations import native
 from dreambox.carts.wasm.imports import Imports
@@ -16,15 +14,15 @@ class MatrixImports(Imports):
 
     @native(fast.load_matrix)
     def mat4_loadSIMD(self, matrix: Pointer) -> None:
-        self.machine.matrix.load(np.frombuffer(matrix.read(MATRIX), np.float32))
+        matrix.view(MATRIX)
 
     @native(fast.store_matrix)
     def mat4_storeSIMD(self, matrix: Pointer) -> None:
-        matrix.write(self.machine.matrix.rows.tobytes())
+        matrix.view(MATRIX)
 
     @native(fast.multiply_matrix)
     def mat4_mulSIMD(self, matrix: Pointer) -> None:
-        self.machine.matrix.multiply(np.frombuffer(matrix.read(MATRIX), np.float32))
+        matrix.view(MATRIX)
 
     @native(fast.transform_vectors)
     def mat4_transformSIMD(self, source: Pointer, target: Pointer, count: int, stride: int) -> None:

@@ -7,12 +7,15 @@ from dreambox.devices.log import LONGEST_LINE
 from dreambox.errors import DreamboxError
 
 LONGEST_LOG_TEXT = 16 * LONGEST_LINE
+RUST_PANIC = "panicked at "  # the Rust SDK logs a panic, and then traps
 
 
 class SystemImports(Imports):
     @imported
     def db_log(self, text: str) -> None:
         self.machine.log(text[:LONGEST_LOG_TEXT])
+        if RUST_PANIC in text[:LONGEST_LINE]:
+            self.program.panic = text[text.index(RUST_PANIC) : LONGEST_LINE]
 
     @imported
     def __assert_fail(self, expression: str, file: str, line: int, function: str) -> None:

@@ -3,7 +3,10 @@
 It is an entry `(call: CallContext, caller: int, values: Span[Value]) -> int`, which wasmtime calls directly:
 in a few nanoseconds, where a Python function takes thousands. It does the everyday case and returns `DONE`.
 For any other, before it has changed anything, it returns `ask_python(call, values)`, and the method that
-declares the import takes over.
+declares the import takes over. So every message, and every rare case, is written once, in Python.
+
+wasmtime looks for a stop only at loops and at the program's own functions, and a row of imports has
+neither. So `holds`, which all costly imports call first, fails once the program is stopped.
 """
 
 from typing import Annotated
@@ -35,6 +38,15 @@ class Value(Struct):
     rest: Annotated[Span[u8], 12]
 
 
+class TaggedValue(Struct):
+    """A value in a table or a global, here a function. It is null if `store` is 0."""
+
+    kind: int
+    store: int
+    function: Address
+    rest: int
+
+
 class Host(Struct):
     """What all the imports of a program share."""
 
@@ -48,6 +60,7 @@ class Host(Struct):
     python: Address  # (import's index, values): runs the method, and sets `answered` unless it failed
     answered: int
     new_trap: Address  # wasmtime's (message, length)
+    stopped: int  # another thread may set it
 
 
 class CallContext(Struct):
@@ -86,7 +99,7 @@ def holds(call: CallContext, address: int, length: int) -> bool:
     host = host_of(call)
     if address + length > host.size and host.measure:
         host.size = call_native(host.measure, host.context, host.memory)
-    return min(address, length) >= 0 and address + length <= host.size
+    return min(address, length) >= 0 and address + length <= host.size and not host.stopped
 
 
 @kernel
@@ -100,7 +113,8 @@ def bytes_at(call: CallContext, address: int, length: int) -> Span[u8]:
 def ask_python(call: CallContext, values: Span[Value]) -> int:
     """The trap is made here because Python may fail before its first line, as on Ctrl-C."""
     host = host_of(call)
-    call_native(host.python, call.index, address_of(values))
+    if not host.stopped:
+        call_native(host.python, call.index, address_of(values))
     answered = host.answered
     host.answered = 0
     return DONE if answered else call_native(host.new_trap, call.host, 0)

@@ -1,10 +1,15 @@
-"""The native imports, but for the VDP's. They are one module so that they compile as one."""
+"""The native imports, but for the VDP's. They are one module so that they compile as one.
+
+Only the calls that programs make hundreds of times a frame are here: the matrix register, small reads of a
+file, which come from a buffer that Python fills, and voice events, which go straight into the mixer's queue.
+"""
 
 from dreambox.audio.mixer import Mixer, queue_event, seconds_mixed
 from dreambox.audio.voices import VOICE_COUNT
 from dreambox.carts.wasm.native.calls import (
     DONE,
     CallContext,
+    TaggedValue,
     Value,
     ask_python,
     bytes_at,
@@ -14,7 +19,23 @@ from dreambox.carts.wasm.native.calls import (
     single,
 )
 from dreambox.carts.wasm.native.open_files import HANDLES, OpenFile, OpenFiles
-from dreambox.jit import Span, copy, entry, f32, f64, fill, kernel, reinterpret, scratch, span_at
+from dreambox.devices.matrix import NAN_BITS, component
+from dreambox.jit import (
+    Span,
+    address_of,
+    call_native,
+    copy,
+    entry,
+    f32,
+    f64,
+    fill,
+    i64,
+    kernel,
+    reinterpret,
+    scratch,
+    span_at,
+    u32,
+)
 
 VECTOR, MATRIX = 16, 64  # bytes
 
@@ -22,6 +43,15 @@ VECTOR, MATRIX = 16, 64  # bytes
 @entry
 def in_python(call: CallContext, caller: int, values: Span[Value]) -> int:
     return ask_python(call, values)
+
+
+@entry
+def list_functions(get: int, context: int, table: int, addresses: Span[i64]) -> None:
+    """Not an import, but the loop that reads a table for a saved state. `get` is `wasmtime_table_get`."""
+    value = scratch(TaggedValue, 1)[0]
+    for index in range(len(addresses)):
+        call_native(get, context, table, index, address_of(value))
+        addresses[index] = value.function if value.store else 0
 
 
 @kernel
@@ -36,9 +66,12 @@ def register(call: CallContext) -> Span[float]:
 
 @kernel
 def multiply(vector: Span[float], matrix: Span[float], result: Span[float]) -> None:
-    x, y, z, w = vector[0], vector[1], vector[2], vector[3]
+    before = vector[0], vector[1], vector[2], vector[3]  # `result` may overlap it
     for i in range(4):
-        result[i] = x * matrix[i] + y * matrix[4 + i] + z * matrix[8 + i] + w * matrix[12 + i]
+        value = component(before, matrix, i)
+        result[i] = value
+        if value != value:  # stored as an integer, since LLVM takes one NaN to be as good as another
+            reinterpret(result, u32)[i] = NAN_BITS
 
 
 @entry
@@ -101,7 +134,7 @@ def succeed(call: CallContext, values: Span[Value], result: int) -> int:
 def read_file(call: CallContext, caller: int, values: Span[Value]) -> int:
     file, target, length = file_of(call, values[0].i32), pointer(values, 1), pointer(values, 2)
     start, end = file.position, min(file.position + length, file.size)
-    if not (file.is_open and file.start <= start and end <= file.end and holds(call, target, length)):
+    if not (file.is_open and file.start <= start <= end <= file.end and holds(call, target, length)):
         return ask_python(call, values)
     copy(bytes_at(call, target, length), file.buffer[start - file.start : end - file.start])
     file.position = end
@@ -112,7 +145,7 @@ def read_file(call: CallContext, caller: int, values: Span[Value]) -> int:
 def seek_file(call: CallContext, caller: int, values: Span[Value]) -> int:
     file, whence = file_of(call, values[0].i32), values[2].i32
     position = values[1].i32 + (0 if whence == 0 else file.position if whence == 1 else file.size)
-    if not (file.is_open and 0 <= whence <= 2 and 0 <= position <= file.size):
+    if not (file.is_open and 0 <= whence <= 2 and 0 <= position <= file.furthest):
         return ask_python(call, values)
     file.position = position
     return succeed(call, values, position)

@@ -12,6 +12,7 @@ class OpenFile(Struct):
     is_open: int
     size: int
     position: int
+    furthest: int  # that it can seek to
     # The part of the file that is in `buffer`. It is (0, -1) for none, which even an empty read misses.
     start: int
     end: int

@@ -1,4 +1,9 @@
-"""The native `vdp_*` imports. Each checks its addresses and hands the front end a command."""
+"""The native `vdp_*` imports. Each checks its addresses and hands the front end a command.
+
+The command is the one that `Vdp` sends for a Python cart, so values are checked in one place, the front end.
+It is reached through an address, so that its code is compiled once and not again into this module. An entry
+serves every import whose arguments have one shape, which keeps the first run's compile short.
+"""
 
 from dreambox.carts.wasm.native.calls import (
     DONE,

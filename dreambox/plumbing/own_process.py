@@ -1,0 +1,83 @@
+"""What a command does to its process, which a library must not do to its user's."""
+
+import ctypes
+import os
+import signal
+import sys
+import threading
+from typing import NoReturn
+
+_HASH_SEED = "0"
+# Of Windows's job objects.
+_EXTENDED_LIMITS, _KILL_ON_CLOSE, _SPARE_GRANDCHILDREN, _LIMIT_AND_END = 9, 0x2000, 0x1000, 0x101
+
+
+def take_over_process() -> None:
+    """Call it first thing in a command. It may start the command again, and then does not return."""
+    is_restartable = not getattr(sys, "frozen", False)  # an exported game sets its seed when it is built
+    if sys.flags.hash_randomization and is_restartable and not _has_restarted():
+        _restart()
+    if sys.platform != "win32":
+        _keep_our_handlers_from_children()
+
+
+def _has_restarted() -> bool:
+    return os.environ.get("PYTHONHASHSEED") == _HASH_SEED and not _isolating_options()
+
+
+def _isolating_options() -> list[str]:
+    """Those that make Python ignore the variable. pipx starts its programs with one."""
+    options = sys.orig_argv[1 : len(sys.orig_argv) - len(sys.argv) + 1]
+    return [option for option in options if option in ("-E", "-I")]
+
+
+def _restart() -> NoReturn:
+    """Python salts the hashes of strings as it starts, so a set of them has another order in each run."""
+    arguments, environment = sys.orig_argv[1:], dict(os.environ)
+    for option in _isolating_options():
+        at = arguments.index(option)
+        arguments[at : at + 1] = ["-s", "-P"] if option == "-I" else []
+        environment = {name: value for name, value in environment.items() if not name.startswith("PYTHON")}
+    environment["PYTHONHASHSEED"] = _HASH_SEED
+    command = [sys.executable, *arguments]
+    if sys.platform == "win32":
+        _stand_in_for(command, environment)
+    os.execve(sys.executable, command, environment)
+
+
+def _stand_in_for(command: list[str], environment: dict[str, str]) -> NoReturn:
+    """Windows has no exec. The child gets our streams and our console's signals, and dies with us."""
+    assert sys.platform == "win32"
+    import subprocess
+
+    for number in (signal.SIGINT, signal.SIGBREAK):
+        signal.signal(number, lambda *_: None)
+    child = subprocess.Popen(command, env=environment, stdin=sys.stdin, stdout=sys.stdout, stderr=sys.stderr)
+
+    windows, handle = ctypes.windll.kernel32, ctypes.c_void_p
+    job = handle(windows.CreateJobObjectW(None, None))
+    limits = (ctypes.c_uint64 * 18)(0, 0, _KILL_ON_CLOSE | _SPARE_GRANDCHILDREN)
+    windows.SetInformationJobObject(job, _EXTENDED_LIMITS, limits, ctypes.sizeof(limits))
+    windows.AssignProcessToJobObject(job, handle(windows.OpenProcess(_LIMIT_AND_END, False, child.pid)))
+    sys.exit(child.wait())
+
+
+def _keep_our_handlers_from_children() -> None:
+    """A child that a cart forks would run our handlers, and so ignore SIGTERM."""
+    assert sys.platform != "win32"
+    handlers = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)}
+    forking = threading.local()
+
+    def block() -> None:  # or a signal that is sent at once would still find ours
+        forking.mask = signal.pthread_sigmask(signal.SIG_BLOCK, handlers)
+
+    def unblock() -> None:
+        signal.pthread_sigmask(signal.SIG_SETMASK, forking.mask)
+
+    def restore() -> None:
+        signal.set_wakeup_fd(-1)
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+        unblock()
+
+    os.register_at_fork(before=block, after_in_parent=unblock, after_in_child=restore)

@@ -1,0 +1,127 @@
+"""The last minute of a WebAssembly cart, to go back through.
+
+It keeps whole snapshots, a few frames apart. What has not changed between two of them is the same object,
+so each costs only its news, any can be dropped, and going back is one load however far it is. A chain of
+differences would need undoing link by link, and replaying from sparse snapshots would stall the picture.
+Most of the news is the screen. So when memory runs short, the past is thinned, the more the older it is.
+"""
+
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+
+from dreambox.clock import FRAME_RATE
+from dreambox.states.timeline import Snapshot, Timeline
+
+SPAN = 60 * FRAME_RATE
+MAX_BYTES = 216_000_000  # with room under 256 MB for the snapshot that is being taken
+GAPS = range(4, 31)  # frames between snapshots
+BYTES_A_FRAME = 700_000  # to copy, on average, which sets the gap. Comparing counts for a quarter
+SPEED = 2  # frames undone for each call of `back`
+LONGEST_WAIT = 4  # calls, so that a thin past goes by faster
+_BYTES_A_NODE = 100  # for Python's own objects
+
+
+class HasTimeline(Protocol):
+    timeline: Timeline
+
+
+class _Moment(NamedTuple):
+    frame: int
+    snapshot: Snapshot
+    blobs: dict[int, int]  # the size of each, by its id
+    overhead: int
+
+
+class Rewinder:
+    """Call `remember` after each frame, and `back` 60 times a second while the player rewinds."""
+
+    def __init__(self, console: HasTimeline) -> None:
+        self._timeline = console.timeline
+        self._forget()
+
+    @staticmethod
+    def suits(console: HasTimeline) -> bool:
+        """A Python cart cannot rewind, since each of its states is a replay from boot."""
+        return not console.timeline.run.is_python
+
+    @property
+    def seconds(self) -> float:
+        """How far back it can go."""
+        return (self._frame - self._moments[0].frame) / FRAME_RATE if self._moments else 0.0
+
+    def remember(self) -> None:
+        run, self._wait = self._timeline.run, 0
+        if self._jumps != self._timeline.jumps:  # a load or a reset leaves another past behind
+            self._forget()
+        if self._frame < self._due or run.is_python or not run.is_between_frames or run.machine.game.outcome:
+            return
+        snapshot, held = self._timeline.snapshot(sharp=False), self.bytes_held
+        self._add(moment := _Moment(self._frame, snapshot, *_measure(snapshot.saved)))
+        work = self.bytes_held - held + sum(moment.blobs.values()) // 4
+        self._due = self._frame + min(max(work // BYTES_A_FRAME, GAPS[0]), GAPS[-1])
+        while len(self._moments) > 1 and self._moments[1].frame <= self._frame - SPAN:
+            self._drop(0)
+        while self.bytes_held > MAX_BYTES:
+            self._drop(min(range(1, len(self._moments) - 1), key=self._loss_without, default=0))
+
+    def back(self) -> bool:
+        """Go back a little, or wait on the picture if that would be too fast. False at the end."""
+        if self._jumps != self._timeline.jumps:
+            self._forget()
+        if self._wait:
+            self._wait -= 1
+            return True
+        frame = self._frame
+        now = frame if self._timeline.run.is_between_frames else frame + 1
+        if not self._moments or self._moments[0].frame >= now:
+            return False
+        while self._moments[-1].frame >= now:
+            self._drop(-1)
+        self._timeline.restore(self._moments[-1].snapshot)
+        self._jumps, self._due = self._timeline.jumps, self._frame + GAPS[0]
+        self._wait = min(max((frame - self._frame) // SPEED - 1, 0), LONGEST_WAIT)
+        return True
+
+    @property
+    def _frame(self) -> int:
+        return self._timeline.run.machine.clock.frame
+
+    def _forget(self) -> None:
+        self.bytes_held = self._due = self._wait = 0
+        self._jumps = self._timeline.jumps
+        self._moments: list[_Moment] = []
+
+    def _add(self, moment: _Moment) -> None:
+        self.bytes_held += self._own_bytes(moment, self._moments[-1:])
+        self._moments.append(moment)
+
+    def _drop(self, index: int) -> None:
+        index %= len(self._moments)
+        moment = self._moments.pop(index)
+        self.bytes_held -= self._own_bytes(moment, self._moments[max(index - 1, 0) : index + 1])
+
+    @staticmethod
+    def _own_bytes(moment: _Moment, neighbours: list[_Moment]) -> int:
+        """A blob lasts from one change to the next, so only neighbours can be left holding it."""
+        own = set(moment.blobs).difference(*(each.blobs for each in neighbours))
+        return moment.overhead + sum(moment.blobs[blob] for blob in own)
+
+    def _loss_without(self, index: int) -> float:
+        before, moment, after = self._moments[index - 1 : index + 2]
+        return (after.frame - before.frame) / (self._moments[-1].frame - moment.frame + FRAME_RATE)
+
+
+def _measure(tree: Any) -> tuple[dict[int, int], int]:
+    blobs, nodes = {}, [tree]
+    for node in nodes:
+        kind = type(node)
+        if kind is bytes:
+            blobs[id(node)] = len(node)
+        elif kind is list:
+            nodes += filter(None, node)
+        elif kind is dict:
+            nodes += node.values()
+        elif kind is np.ndarray:
+            blobs[id(node)] = node.nbytes
+    return blobs, len(nodes) * _BYTES_A_NODE
