@@ -6,12 +6,13 @@ with replay.boot("cart.dbx") as console:
     console.outcome
 """
 
+import io
 import os
 import zlib
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TextIO
 from weakref import WeakKeyDictionary
 
 from dreambox.carts.cart import Cart
@@ -21,7 +22,7 @@ from dreambox.console import Console
 from dreambox.plumbing.terminal import one_line
 from dreambox.scripts.feeding import feed, start_feeding
 from dreambox.scripts.lines import Back, Check, Load, Reset, Scale
-from dreambox.scripts.reading import ReplayError, Script
+from dreambox.scripts.reading import MAGIC, VERSION, ReplayError, Script
 from dreambox.scripts.writing import MAX_TITLE, fingerprint
 from dreambox.settings import Preferences
 from dreambox.states.file import MAX_STATE_BYTES, StateError
@@ -53,7 +54,9 @@ class Replay:
     `end` is the last, if the script says so. With `keeps_scale`, only the script can set the scale.
     """
 
-    def __init__(self, script: Script) -> None:
+    def __init__(self, name: str, file: TextIO | None = None) -> None:
+        """Without a file, it is a script with no input."""
+        script = Script(name, file or io.StringIO(f"{MAGIC} {VERSION}"))
         self.name, self.difficulty = script.name, script.difficulty
         self.end, self.last_change = script.end, script.last_change
         self.keeps_scale = script.reads_back
@@ -63,7 +66,7 @@ class Replay:
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
         with Path(path).open(encoding="utf-8-sig") as file:
-            return cls(Script(one_line(os.fspath(path)), file))
+            return cls(one_line(os.fspath(path)), file)
 
     def boot(self, cart: Cart | str | os.PathLike[str], **options: Any) -> Console:
         """A `Console` that starts as the script's did. What the script states overrides `options`."""
