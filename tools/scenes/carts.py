@@ -24,11 +24,12 @@ def write_python(scene: Scene, folder: Path) -> None:
 
 @contextmanager
 def running(
-    scene: Scene, write: Callable[[Scene, Path], None] = write_wasm, threads: int | None = None
+    scene: Scene, write: Callable[[Scene, Path], None] = write_wasm, threads: int | None = None, scale: int = 1
 ) -> Iterator[Console]:
     """A console that has run each of the scene's frames once."""
     with tempfile.TemporaryDirectory() as folder:
         write(scene, Path(folder))
         with Console(folder, threads=threads) as console:
+            console.machine.vdp.set_scale(scale)
             console.step(len(scene.frames))
             yield console

@@ -30,9 +30,9 @@ def _run(operations: Operations) -> None:
 class Mesa:
     """Starts by running each of the scene's frames once. Only one may be open at a time."""
 
-    def __init__(self, scene: Scene) -> None:
+    def __init__(self, scene: Scene, scale: int = 1) -> None:
         self._context = gl.Context()
-        translator = Translator()
+        translator = Translator(scale)
         self._screen = translator.screen
         _run(translator.translate(scene.setup))
         self._frames = [translator.translate(frame) for frame in scene.frames]

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from tools.scenes.calls import Calls
 from tools.scenes.mesa import gl, shaders, texels
 
+Rect = tuple[int, int, int, int]
 Operations = list[tuple[Callable[..., Any], tuple[object, ...]]]
 
 MODES = (gl.LINES, gl.LINE_STRIP, gl.TRIANGLES, gl.TRIANGLE_STRIP)  # by topology
@@ -42,15 +43,20 @@ class Texture:
     height: int
     framebuffer: int
     uploaded: set[int]  # levels
+    enlarged: "Texture | None" = None  # what stands for it at a higher scale, from a copy until an upload
 
 
 class Translator:
-    """The methods in camel case are named after the imports that they translate."""
+    """The methods in camel case are named after the imports that they translate.
 
-    def __init__(self) -> None:
+    At a higher `scale`, targets are that much larger, and so are viewports, copies and lines.
+    """
+
+    def __init__(self, scale: int) -> None:
+        self.scale = scale
         self.textures: dict[int, Texture] = {}
         self.objects: dict[object, int] = {}
-        self.screen = self.target = _new_texture(texels.RGBA8888, 640, 480, 1, depth=True)
+        self.screen = self.target = _new_texture(texels.RGBA8888, 640 * scale, 480 * scale, 1, depth=True)
         self.units: list[Texture | None] = [None, None]
         self.sampling: list[tuple[int, ...]] = [(gl.LINEAR, gl.REPEAT, gl.REPEAT)] * 2
         self.slots = [(0, FLOAT4), (16, FLOAT2), (24, UNORM4), (28, UNORM4), *[(0, FLOAT1)] * 4]
@@ -58,6 +64,7 @@ class Translator:
         self.vertex_code = shaders.BOOT_CODE
         self.state = dict(BOOT_STATE)
         gl.function("Enable")(gl.DEPTH_CLAMP)
+        gl.function("LineWidth")(ctypes.c_float(scale))
         gl.function("ClipControl")(gl.LOWER_LEFT, gl.ZERO_TO_ONE)
 
     def translate(self, calls: Calls) -> Operations:
@@ -98,7 +105,7 @@ class Translator:
         self._add(_new_texture(kind, width, height, levels, depth=False))
 
     def allocRenderTexture(self, width: int, height: int) -> None:
-        self._add(_new_texture(texels.RGBA8888, width, height, 1, depth=True))
+        self._add(_new_texture(texels.RGBA8888, width * self.scale, height * self.scale, 1, depth=True))
 
     def releaseTexture(self, handle: int) -> None:
         del self.textures[handle]
@@ -112,6 +119,7 @@ class Translator:
         x, y, w, h = np.frombuffer(rect, "<i4").tolist() if rect else whole
         rgba = texels.decode(texture.kind, data, w, h)
         self._emit("TextureSubImage2D", texture.name, level, x, y, w, h, gl.RGBA, gl.UNSIGNED_BYTE, rgba)
+        texture.enlarged = None
         if level not in texture.uploaded:
             texture.uploaded.add(level)
             missing = next(i for i in itertools.count() if i not in texture.uploaded)
@@ -124,23 +132,19 @@ class Translator:
         self._emit("TextureSubImage2D", texture.name, 0, 0, 0, w, h, gl.RGBA, gl.UNSIGNED_BYTE, rgba)
 
     def copyFbToTexture(self, source: bytes, destination: bytes, handle: int) -> None:
-        (x, y, w, h), (u, v, s, t) = np.frombuffer(source + destination, "<i4").reshape(2, 4).tolist()
+        texture = self.textures[handle]
+        if self.scale > 1 and not texture.enlarged:
+            size = texture.width * self.scale, texture.height * self.scale
+            texture.enlarged = _new_texture(texture.kind, *size, 1, depth=False)
+            self._blit(texture, (0, 0, texture.width, texture.height), texture.enlarged, (0, 0, *size), gl.NEAREST)
+        rects = (np.frombuffer(source + destination, "<i4").reshape(2, 4) * self.scale).tolist()
+        self._blit(self.target, rects[0], texture.enlarged or texture, rects[1], gl.LINEAR)
+
+    def _blit(self, source: Texture, taken: Rect, destination: Texture, given: Rect, filtering: int) -> None:
+        corners = [value for x, y, w, h in (taken, given) for value in (x, y, x + w, y + h)]
         self._switch(gl.SCISSOR_TEST, False)
-        framebuffers = self.target.framebuffer, self.textures[handle].framebuffer
-        self._emit(
-            "BlitNamedFramebuffer",
-            *framebuffers,
-            x,
-            y,
-            x + w,
-            y + h,
-            u,
-            v,
-            u + s,
-            v + t,
-            gl.COLOR_BUFFER_BIT,
-            gl.LINEAR,
-        )
+        framebuffers = source.framebuffer, destination.framebuffer
+        self._emit("BlitNamedFramebuffer", *framebuffers, *corners, gl.COLOR_BUFFER_BIT, filtering)
 
     def setRenderTarget(self, handle: int) -> None:
         self.target = self.textures.get(handle, self.screen)
@@ -192,7 +196,7 @@ class Translator:
         for unit, texture in enumerate(self.units):
             if texture:
                 sampler = self._cached(_sampler, len(texture.uploaded) > 1, *self.sampling[unit])
-                self._set("BindTextureUnit", unit, texture.name, key=("texture", unit))
+                self._set("BindTextureUnit", unit, (texture.enlarged or texture).name, key=("texture", unit))
                 self._set("BindSampler", unit, sampler, key=("sampler", unit))
         bound = tuple(texture is not None for texture in self.units)
         program = self._cached(_program, self.vertex_code, bound, *self.state["setTexCombine"])
@@ -208,9 +212,10 @@ class Translator:
     def _bind_fixed_state(self) -> None:
         state = self.state
         self._set("BindFramebuffer", gl.FRAMEBUFFER, self.target.framebuffer)
-        self._set("Viewport", *state["viewport"])
-        self._set("Scissor", *state["viewport"])
-        self._switch(gl.SCISSOR_TEST, state["viewport"] != (0, 0, self.target.width, self.target.height))
+        viewport = tuple(value * self.scale for value in state["viewport"])
+        self._set("Viewport", *viewport)
+        self._set("Scissor", *viewport)
+        self._switch(gl.SCISSOR_TEST, viewport != (0, 0, self.target.width, self.target.height))
         self._switch(gl.DEPTH_TEST, state["depthFunc"] + state["depthWrite"] != (gl.ALWAYS, 0))
         self._set("DepthFunc", *state["depthFunc"])
         self._set("DepthMask", *state["depthWrite"])
