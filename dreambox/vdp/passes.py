@@ -20,9 +20,10 @@ CHUNK_TRIANGLES = 6 * CHUNK_PRIMITIVES  # five planes can clip a triangle into s
 # A key is where the triangle's pixel state lies in the arena, with these bits around it. Each lets work be
 # skipped; none changes a pixel.
 TINTED, OFFSET, SMOOTH, PERSPECTIVE, SCISSORED = 1, 2, 4, 8, 16
-# Only at a higher scale: its coordinates have limits; and, a bit for each unit, it samples coarsely.
-LIMITED, COARSE = 32, 1 << 24
-FLAGS = 63 | 3 * COARSE
+# Only at a higher scale: its coordinates have limits; and a bit for each of the four that is sampled widely.
+LIMITED, WIDE_SHIFT = 32, 24
+WIDE = 15 << WIDE_SHIFT
+FLAGS = 63 | WIDE
 
 OVERWORKED, CANCELLED = 1, 2
 MAX_SCREENS = 4000

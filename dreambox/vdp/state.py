@@ -57,6 +57,7 @@ class VertexState(Struct):
     # The rest follows from the viewport and the target, and is in the target's stored pixels.
     scissor: Box
     scale: i32
+    guard_band: i32
     subpixel_bits: i32
     middle: Annotated[Span[f64], 2]
     half_size: Annotated[Span[f64], 2]

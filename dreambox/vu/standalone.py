@@ -1,7 +1,8 @@
 """The interpreter alone, for `vu.run`."""
 
 from dreambox.jit import Span, Struct, entry, f32, i64, kernel, reinterpret, scratch, u8, u32
-from dreambox.jit.lanes import LANES, Floats, clamp, lane_numbers, minimum, store_interleaved
+from dreambox.jit.lanes import LANES, Floats, clamp, lane_numbers, minimum, select, store_interleaved
+from dreambox.vu.functions import NAN
 from dreambox.vu.instructions import COL
 from dreambox.vu.interpreter import BATCH, PARTS, Batch, Bindings, load_constants, run_batch
 from dreambox.vu.planner import Plan, make_plan
@@ -19,7 +20,8 @@ def write_output(unit: Unit, output: int, clamped: bool, to: Span[f32]) -> None:
         values = scratch(Floats, 4)
         for component in range(4):
             value = unit.batch.rows[unit.plan.outputs[4 * output + component]].parts[part]
-            values[component] = clamp(value, 0.0, 1.0) if clamped else value
+            # CPUs differ in the sign and the payload of the NaNs that they make.
+            values[component] = clamp(value, 0.0, 1.0) if clamped else select(value != value, NAN, value)
         store_interleaved(to[4 * LANES * part :], values)
 
 

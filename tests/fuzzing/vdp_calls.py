@@ -14,6 +14,16 @@ from dreambox.vdp.device import BOOT_PROGRAM
 
 CALLS_A_ROUND = 400
 THREADS = 5
+LARGEST = [(1024, 512), (2048, 256), (4096, 128), (128, 4096)]  # render textures
+QUALITIES = [(1, False)] * 12 + [
+    (2, False),
+    (3, False),
+    (3, False),
+    (4, False),
+    (4, False),
+    (1, True),
+    (4, True),
+]
 INTEGERS = [0, 1, -1, 2, 3, 5, 64, 640, 4096, 65536, END - 1, END, 2**30, 2**31 - 1, -(2**31), -(2**31) + 1]
 FLOATS = [0.0, -0.0, 1.0, -1.0, 1e-45, 1e-20, 1e-6, 1e6, 1e20, 3e38, -3e38, math.inf, -math.inf, math.nan]
 
@@ -73,7 +83,10 @@ class Wild(random.Random):
                 self.side(),
                 self.choice([2, 8, 64]),
             ),
-            lambda: ("vdp_allocRenderTexture", self.side(), self.side()),
+            lambda: (
+                "vdp_allocRenderTexture",
+                *self.choice([(self.side(), self.side()), *self.sample(LARGEST, 1)]),
+            ),
             lambda: ("vdp_releaseTexture", self.handle()),
             lambda: ("vdp_setRenderTarget", self.choice([-1, self.handle()])),
             lambda: ("vdp_bindTextureSlot", self.integer(0, 1), self.handle()),
@@ -103,7 +116,10 @@ class Wild(random.Random):
                 [("vdp_depthWrite", on), ("vdp_setCulling", on), ("vdp_setWinding", self.member(Winding))]
             ),
             lambda: self.choice([("vdp_clearColor", address), ("vdp_clearDepth", self.number())]),
-            lambda: ("vdp_viewport", *self.choice([(0, 0, 640, 480), self.rect()])),
+            lambda: (
+                "vdp_viewport",
+                *self.choice([(0, 0, 640, 480), self.rect(), (0, 0, *self.choice(LARGEST))]),
+            ),
             lambda: ("vdp_submitDepthQuery", self.number(), self.member(Compare), *self.rect()),
             lambda: ("vdp_getDepthQueryResult",),
             lambda: (
@@ -142,8 +158,11 @@ def one_round(chance, folder):
     wild, path = Wild(chance.getrandbits(32)), folder / "wild.wasm"
     path.write_bytes(program(*(wild.call() for _ in range(CALLS_A_ROUND - 1)), wild.last_call()))
     with Console(path, threads=THREADS) as console:
+        vdp = console.machine.vdp
+        vdp.set_scale(*chance.choice(QUALITIES))
         try:
             console.step(3)
+            vdp.set_scale(*chance.choice(QUALITIES))
         except DreamboxError as error:
             yield error
         yield console.screen.tobytes() + console.sound.tobytes()

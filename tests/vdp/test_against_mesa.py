@@ -1,3 +1,4 @@
+import itertools
 import os
 from functools import cache
 
@@ -37,6 +38,29 @@ def test_the_picture_is_mesas(name, mesa_installed):
     allowed = compare.allowed_share(name)
     assert compare.wrong_pixels(name, picture(name, write_wasm), theirs).mean() <= allowed
     assert (theirs != theirs[0, 0]).any(-1).mean() > 2 * allowed, "a blank screen would pass"
+
+
+@pytest.mark.parametrize(
+    ("name", "scale"),
+    [
+        *zip(scenes.CASES, itertools.cycle((3, 4, 2))),
+        *zip(
+            ("budget", "offscreen", "wireframe", "state_changes", "upload_per_draw"),
+            (2, 3, 4, 2, 3),
+            strict=True,
+        ),
+    ],
+)
+def test_so_it_is_at_a_higher_scale(name, scale, mesa_installed):
+    with Mesa(make(name), scale) as mesa, running(make(name), scale=scale) as console:
+        wrong = compare.wrong_pixels(name, console.machine.vdp.picture, mesa.screen)
+    assert wrong.mean() <= compare.allowed_share(name)
+
+
+def test_a_film_differs_only_where_mesas_bleeds_round_its_edge(mesa_installed):
+    with Mesa(make("yuv_uploads"), 4) as mesa, running(make("yuv_uploads"), scale=4) as console:
+        wrong = compare.wrong_pixels("yuv_uploads", console.machine.vdp.picture, mesa.screen)
+    assert wrong.any() and not wrong[2:-2, 2:-2].any()
 
 
 @pytest.mark.parametrize("name", scenes.NAMES)

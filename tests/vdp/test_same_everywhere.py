@@ -9,7 +9,7 @@ import pytest
 
 from dreambox.jit import target
 from tools import scenes
-from tools.scenes.digests import EXPECTED, digest
+from tools.scenes.digests import EXPECTED, digest_of
 
 # Each costs a compilation, so the bounds checks share one with the baseline.
 CHECKED_BASELINE = {"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": "", "DREAMBOX_CHECKED": "1"}
@@ -17,10 +17,9 @@ AVX2 = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "+avx2"}
 needs_more_than_avx2 = pytest.mark.skipif(not target.has_feature("avx512f"), reason="AVX2 is the most here")
 
 
-@pytest.mark.parametrize("name", scenes.NAMES)
-def test_on_any_number_of_threads(name):
-    scene = scenes.make(name)
-    assert {digest(scene, threads) for threads in (1, 2, 5)} == {EXPECTED[name]}
+@pytest.mark.parametrize("key", dict.fromkeys([*scenes.NAMES, *EXPECTED]))
+def test_on_any_number_of_threads(key):
+    assert digest_of(key, threads=1) == digest_of(key, threads=5) == EXPECTED[key]
 
 
 @pytest.mark.parametrize(

@@ -191,3 +191,9 @@ def test_a_trace_has_every_register_after_every_instruction():
 def test_wrong_arguments_are_explained(arguments, message):
     with pytest.raises(vu.VuError, match=message):
         vu.run(vu.assemble(""), **arguments)
+
+
+def test_every_nan_comes_out_with_the_same_bits():
+    odd = np.array([[0xFFC00000, 0x7F800001, 0xFFFFFFFF, 0x7F800000]], "u4").view("f4")
+    out = vu.run(vu.assemble("ld r0 0  st tex r0  sub r0 r0  st pos r0"), inputs={0: odd})
+    assert {*out.pos.view("u4").flat, *out.tex.view("u4")[0, :3]} == {0x7FC00000}

@@ -24,7 +24,10 @@ def write_python(scene: Scene, folder: Path) -> None:
 
 @contextmanager
 def running(
-    scene: Scene, write: Callable[[Scene, Path], None] = write_wasm, threads: int | None = None, scale: int = 1
+    scene: Scene,
+    write: Callable[[Scene, Path], None] = write_wasm,
+    threads: int | None = None,
+    scale: int = 1,
 ) -> Iterator[Console]:
     """A console that has run each of the scene's frames once."""
     with tempfile.TemporaryDirectory() as folder:

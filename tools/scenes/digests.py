@@ -11,24 +11,30 @@ from pathlib import Path
 
 from dreambox.vdp import Vdp
 from tools import scenes
-from tools.scenes.calls import Scene
 from tools.scenes.player import Player
+from tools.scenes.unlike_mesa import UNLIKE_MESA
 
 EXPECTED: dict[str, str] = json.loads(Path(__file__).with_suffix(".json").read_bytes())
 
 
-def digest(scene: Scene, threads: int | None = None) -> str:
-    """Of the first and last frames. Those between go unread, so that each overlaps the next as in play."""
+def digest_of(key: str, threads: int | None = None) -> str:
+    """A key is a scene's name. "name@3" is the same at 3x, and "name@3aa" is anti-aliased too.
+
+    It covers the first and last frames. Those between go unread, so that each overlaps the next as in play.
+    """
+    name, _, quality = key.partition("@")
+    scene = UNLIKE_MESA[name]() if name in UNLIKE_MESA else scenes.make(name)
     total = hashlib.sha256()
-    with closing(Vdp(threads)) as vdp:  # with no console, so that only the VDP is compiled
+    # With no console, so that only the VDP is compiled.
+    with closing(Vdp(threads, int(quality[:1] or 1), quality.endswith("aa"))) as vdp:
         frames = Player(vdp).play(scene.setup, scene.frames)
         for number in range(len(scene.frames)):
             next(frames)
             vdp.end_frame()
             if number in (0, len(scene.frames) - 1):
-                total.update(vdp.screen.tobytes())
+                total.update(vdp.picture.tobytes())
     return total.hexdigest()
 
 
 if __name__ == "__main__":
-    print(json.dumps({name: digest(scenes.make(name)) for name in scenes.NAMES}, indent=0))
+    print(json.dumps({key: digest_of(key) for key in EXPECTED}, indent=0))

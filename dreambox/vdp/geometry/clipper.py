@@ -22,7 +22,7 @@ from dreambox.jit.lanes import (
     select,
     store,
 )
-from dreambox.vdp.geometry.setup import GUARD_BAND, Corners, Setup, component, set_up, value_at
+from dreambox.vdp.geometry.setup import Corners, Setup, component, set_up, value_at
 from dreambox.vdp.passes import TriangleList
 from dreambox.vdp.state import VertexState
 from dreambox.vu.instructions import COL
@@ -48,15 +48,9 @@ class Clipper(Struct):
 @kernel
 def set_guard_band(clipper: Clipper, state: VertexState) -> None:
     x, y, half_width, half_height = state.middle[0], state.middle[1], state.half_size[0], state.half_size[1]
-    bounds, scissor = clipper.bounds, state.scissor
-    bounds[0], bounds[1] = (
-        (x - scissor.left + GUARD_BAND) / half_width,
-        (scissor.right + GUARD_BAND - x) / half_width,
-    )
-    bounds[2], bounds[3] = (
-        (scissor.bottom + GUARD_BAND - y) / half_height,
-        (y - scissor.top + GUARD_BAND) / half_height,
-    )
+    bounds, scissor, band = clipper.bounds, state.scissor, state.guard_band
+    bounds[0], bounds[1] = (x - scissor.left + band) / half_width, (scissor.right + band - x) / half_width
+    bounds[2], bounds[3] = (scissor.bottom + band - y) / half_height, (y - scissor.top + band) / half_height
 
 
 @kernel

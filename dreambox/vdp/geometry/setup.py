@@ -38,8 +38,9 @@ from dreambox.vu.instructions import COL, OCOL, TEX
 from dreambox.vu.interpreter import Row
 
 MAX_SUBPIXEL_BITS = 8
-GUARD_BAND = 640  # the clipper cuts what goes more pixels than this past the scissor
-FURTHEST = GUARD_BAND + 32  # with room for its rounding, and for a line's width
+# The clipper cuts what goes more pixels than this past the scissor.
+GUARD_BAND, NARROW_GUARD_BAND = 640, 256
+MARGIN = 32  # beyond that, for the clipper's rounding and a line's width
 TILE_WIDTH_BITS, TILE_HEIGHT_BITS = TILE_WIDTH.bit_length() - 1, TILE_HEIGHT.bit_length() - 1
 
 if TYPE_CHECKING:
@@ -76,15 +77,23 @@ def component(corners: Corners, index: int) -> Three:
 
 
 @kernel
+def edges_fit(state: VertexState, surface: Surface) -> bool:
+    """In 32 bits. An edge function reaches the guard band's area, in pixels, times the subpixels in one."""
+    border = 2 * (state.guard_band + MARGIN)
+    return (surface.width + border) * (surface.height + border) << state.subpixel_bits < 1 << 31
+
+
+@kernel
 def aim_at(state: VertexState, surface: Surface) -> None:
     """Work out the part of the state that depends on the target.
 
-    An edge function reaches the guard band's area, in pixels, times the subpixels in one. A surface that is
-    too large for that to fit 32 bits has fewer subpixels, but at least 256 to a native pixel.
+    A large surface gets a narrower guard band, and then fewer subpixels. No target at 1x needs either.
     """
     cut_box(state.scissor, state.viewport, surface)
-    state.scale, state.subpixel_bits = surface.scale, MAX_SUBPIXEL_BITS
-    while (surface.width + 2 * FURTHEST) * (surface.height + 2 * FURTHEST) << state.subpixel_bits >= 1 << 31:
+    state.scale, state.guard_band, state.subpixel_bits = surface.scale, GUARD_BAND, MAX_SUBPIXEL_BITS
+    if not edges_fit(state, surface):
+        state.guard_band = NARROW_GUARD_BAND
+    while not edges_fit(state, surface):
         state.subpixel_bits -= 1
     for axis in range(2):
         state.half_size[axis] = state.viewport[2 + axis] * surface.scale / 2
@@ -92,20 +101,22 @@ def aim_at(state: VertexState, surface: Surface) -> None:
 
 
 @kernel
-def snap(value: Floats, middle: float, half_size: float, first: int, last: int, pixel: int) -> Ints:
+def snap(value: Floats, state: VertexState, axis: int) -> Ints:
     """Subpixels from the centre of pixel 0. Here and below, `pixel` is how many make one."""
-    subpixels = value * (half_size * pixel) + (middle - 0.5) * pixel
-    return Ints(nearest(clamp(subpixels, (first - FURTHEST) * pixel, (last + FURTHEST) * pixel)))
+    pixel, scissor, reach = 1 << state.subpixel_bits, state.scissor, state.guard_band + MARGIN
+    first, last = (scissor.top, scissor.bottom) if axis else (scissor.left, scissor.right)
+    half_size = -state.half_size[axis] if axis else state.half_size[axis]
+    subpixels = value * (half_size * pixel) + (state.middle[axis] - 0.5) * pixel
+    return Ints(nearest(clamp(subpixels, (first - reach) * pixel, (last + reach) * pixel)))
 
 
 @kernel
-def project(
-    values: Three, inverse_w: Three, middle: float, half_size: float, first: int, last: int, pixel: int
-) -> Snapped:
+def project(corners: Corners, inverse_w: Three, state: VertexState, axis: int) -> Snapped:
+    a, b, c = component(corners, axis)
     return (
-        snap(values[0] * inverse_w[0], middle, half_size, first, last, pixel),
-        snap(values[1] * inverse_w[1], middle, half_size, first, last, pixel),
-        snap(values[2] * inverse_w[2], middle, half_size, first, last, pixel),
+        snap(a * inverse_w[0], state, axis),
+        snap(b * inverse_w[1], state, axis),
+        snap(c * inverse_w[2], state, axis),
     )
 
 
@@ -248,12 +259,8 @@ def set_up(
     """`live` has a bit for each lane to draw. Those lie inside the guard band, in front of the eye."""
     w = component(corners, 3)
     inverse_w = 1 / w[0], 1 / w[1], 1 / w[2]
-    middle, half_size, scissor, shift = state.middle, state.half_size, state.scissor, state.subpixel_bits
-    pixel = 1 << shift
-    x = project(component(corners, 0), inverse_w, middle[0], half_size[0], scissor.left, scissor.right, pixel)
-    y = project(
-        component(corners, 1), inverse_w, middle[1], -half_size[1], scissor.top, scissor.bottom, pixel
-    )
+    scissor, shift, pixel = state.scissor, state.subpixel_bits, 1 << state.subpixel_bits
+    x, y = project(corners, inverse_w, state, 0), project(corners, inverse_w, state, 1)
     if lines:
         x, y = widen_lines(x, y, pixel, state.scale)
     area = doubled_area(x, y)

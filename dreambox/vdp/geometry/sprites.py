@@ -5,16 +5,16 @@ nearer its edge, where the filter would bring in the next cell of the atlas. So 
 to the texels that it reaches at 1x.
 
 A blur samples its source halfway between texels, so that one tap averages two. In a source that is stored
-larger, that tap would give a sharp copy, and the blur a row of ghosts. So such a tap samples the source
-coarsely, as if it had its native size.
+larger, that tap would give a sharp copy, and the blur a row of ghosts. So such a tap gets a filter that is
+as wide as a native texel.
 
 This runs on a chunk's finished triangles, one at a time, and never at 1x. Few get past the first test.
 """
 
 from dreambox.jit import Span, address_of, f32, i16, kernel, reinterpret, stage
 from dreambox.vdp.constants import TEXTURE_UNITS, Filter
-from dreambox.vdp.memory.image import SUBTEXELS
-from dreambox.vdp.passes import COARSE, LIMITED, Pass, Triangle, TriangleList, state_of
+from dreambox.vdp.memory.image import SUBTEXELS, is_enlarged
+from dreambox.vdp.passes import LIMITED, WIDE_SHIFT, Pass, Triangle, TriangleList, state_of
 from dreambox.vdp.state import Unit, image_at
 
 FURTHEST = 1 << 20  # texels; coordinates beyond it are left alone
@@ -73,6 +73,7 @@ def fit_sprites(drawn: Pass, out: TriangleList, scale: int) -> None:
                 to[0], to[1], to[2], to[3] = -NO_LIMIT, NO_LIMIT, -NO_LIMIT, NO_LIMIT
                 u = fit_coordinate(triangle, number, 0, unit, scale, to)
                 v = fit_coordinate(triangle, number, 1, unit, scale, to[2:])
-                is_tap = min(u, v) != NOT_ONE_TO_ONE and max(u, v) == BETWEEN_TEXELS
-                if is_tap and unit.filter == Filter.LINEAR and image_at(unit.image).levels[0].scale > 1:
-                    triangle.key |= COARSE << number
+                enlarged = unit.filter == Filter.LINEAR and is_enlarged(image_at(unit.image))
+                if enlarged and min(u, v) != NOT_ONE_TO_ONE:
+                    axes = int(u == BETWEEN_TEXELS) | int(v == BETWEEN_TEXELS) << 1
+                    triangle.key |= axes << WIDE_SHIFT + 2 * number

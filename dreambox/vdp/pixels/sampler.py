@@ -12,7 +12,6 @@ from dreambox.jit.lanes import (
     multiply_fraction,
     multiply_high,
     nearest,
-    select,
     shift_unsigned,
     store,
 )
@@ -78,10 +77,13 @@ def sample(slots: Span[Slot], number: int, unit: Unit) -> None:
 
 
 @kernel
-def neighbours(place: Ints, size: int, stride: int) -> tuple[Ints, Ints]:
-    """How far into a level the native texels on each side of a position are, going round at the ends."""
-    after = place >> 8
-    return (select(after == 0, size, after) - 1) * stride, select(after == size, 0, after) * stride
+def either_side(coordinate: Floats, unit: Unit, axis: int, wide: int) -> tuple[Ints, Ints]:
+    """The stored texels half a native one before and after, if `wide`; otherwise, the nearest twice."""
+    image = image_at(unit.image)
+    wrap, size = unit.wraps[axis], image.levels[0].subtexels[axis]
+    half = wide * (SUBTEXELS / 2) / image.levels[NATIVE].subtexels[axis]
+    before = position(coordinate - half, wrap, size, SUBTEXELS + 0.5)
+    return before >> 8, position(coordinate + half, wrap, size, SUBTEXELS + 0.5) >> 8
 
 
 @kernel
@@ -92,21 +94,15 @@ def fetch(texels: Span[i32], places: Ints) -> tuple[Shorts, ...]:
 
 
 @stage
-def sample_coarsely(slots: Span[Slot], number: int, unit: Unit) -> None:
-    """The linear filter, on only that stored texel which is nearest the centre of each native one."""
-    image = image_at(unit.image)
-    native, stored = image.levels[NATIVE], image.levels[0]
-    middle = stored.scale // 2
-    texels = image.texels[stored.start + (middle + 1) * (stored.pitch + 1) :]
-    bias = SUBTEXELS * (1 - (middle + 0.5) / stored.scale) + 0.5
+def sample_widely(slots: Span[Slot], number: int, unit: Unit, axes: int) -> None:
+    """For a blur's taps on an enlarged image, a filter one native texel wide. `axes` has a bit for each."""
+    level, half = image_at(unit.image).levels[0], Shorts(SUBTEXELS // 2)
+    texels = image_at(unit.image).texels[level.start :]
     for index in range(len(slots)):
         coordinates, color = slots[index].coordinates[2 * number :], slots[index].channels[4 * number :]
-        x = position(coordinates[0], unit.wraps[0], native.subtexels[0], bias)
-        y = position(coordinates[1], unit.wraps[1], native.subtexels[1], bias)
-        west, east = neighbours(x, native.width, stored.scale)
-        north, south = neighbours(y, native.height, stored.scale * stored.pitch)
-        a, b = fetch(texels, north + west), fetch(texels, north + east)
-        c, d = fetch(texels, south + west), fetch(texels, south + east)
-        right, below = Shorts(x & 255), Shorts(y & 255)
-        color[0], color[1] = filter_pair(a[0], b[0], c[0], d[0], right, below)
-        color[2], color[3] = filter_pair(a[1], b[1], c[1], d[1], right, below)
+        left, right = either_side(coordinates[0], unit, 0, axes & 1)
+        above, below = either_side(coordinates[1], unit, 1, axes >> 1)
+        a, b = fetch(texels, above * level.pitch + left), fetch(texels, above * level.pitch + right)
+        c, d = fetch(texels, below * level.pitch + left), fetch(texels, below * level.pitch + right)
+        color[0], color[1] = filter_pair(a[0], b[0], c[0], d[0], half, half)
+        color[2], color[3] = filter_pair(a[1], b[1], c[1], d[1], half, half)

@@ -27,12 +27,13 @@ from dreambox.vdp.constants import TEXTURE_UNITS
 from dreambox.vdp.memory.surface import BLOCKS, TILE_HEIGHT, TILE_WIDTH, Tile, settle_pixels
 from dreambox.vdp.passes import (
     CHUNK_TRIANGLES,
-    COARSE,
     FLAGS,
     GUARD_BITS,
     OFFSET,
     TINTED,
     TRIANGLE_SIZE,
+    WIDE,
+    WIDE_SHIFT,
     Meter,
     Pass,
     Triangle,
@@ -53,11 +54,11 @@ from dreambox.vdp.pixels.rasterizer import (
     move_to,
     rasterize,
 )
-from dreambox.vdp.pixels.sampler import sample, sample_coarsely
+from dreambox.vdp.pixels.sampler import sample, sample_widely
 from dreambox.vdp.pixels.slots import SLOTS, Slot, Slots, claim_slot, open_slot, release_slots
 from dreambox.vdp.state import PIXEL_STATE_SIZE, PixelState, image_at
 
-SHARED_KEY = ~FLAGS | TINTED | OFFSET | 3 * COARSE  # what the slots of one list have in common
+SHARED_KEY = ~FLAGS | TINTED | OFFSET | WIDE  # what the slots of one list have in common
 LOOKAHEAD = 32  # triangles
 
 
@@ -75,8 +76,9 @@ def triangle_of(lists: Span[u8], fragment: int) -> Triangle:
 @stage
 def finish_slots(slots: Span[Slot], tile: Tile, state: PixelState, key: int) -> None:
     for number in range(TEXTURE_UNITS):
-        if key & COARSE << number:
-            sample_coarsely(slots, number, state.units[number])
+        wide_axes = key >> WIDE_SHIFT + 2 * number & 3
+        if wide_axes:
+            sample_widely(slots, number, state.units[number], wide_axes)
         elif state.units[number].image:
             sample(slots, number, state.units[number])
     blend(slots, combine(slots, state, key), tile, state)

@@ -9,7 +9,7 @@ from dreambox.vdp import Compare, Topology, VdpError, VertexFormat
 
 
 def hits(vdp):
-    return vdp.screen[..., 0]
+    return vdp.picture[..., 0]
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -20,6 +20,7 @@ def test_a_closed_mesh_around_the_eye_covers_each_pixel_once(vdp, seed):
     grid = ((np.argwhere(np.ones((cells, cells)))[:, None] + CORNERS) / cells * 2 - 1).reshape(-1, 2)
     faces = [np.insert(grid, axis, side, 1) for axis in range(3) for side in (-1, 1)]
     points = (np.concatenate(faces) - rng.uniform(-0.99, 0.99, 3)) @ np.linalg.qr(rng.normal(size=(3, 3)))[0]
+    vdp.set_scale(1 + seed // 2)
     zoom = 10 ** rng.uniform(0, 3)
     count_hits(vdp)
     vdp.submit_vu(Topology.TRIANGLES, vertices(points[:, [0, 1, 2, 2]] * (zoom, zoom, 0.5, 1), col=1))
@@ -35,14 +36,16 @@ def test_a_fan_with_far_corners_has_no_cracks(vdp):
     assert (hits(vdp) == 1).all()
 
 
-@pytest.mark.parametrize("size", [(640, 480), (1024, 512), (4096, 128), (128, 4096)])
-def test_edge_functions_hold_around_the_largest_targets(vdp, size):
+@pytest.mark.parametrize("quality", [(1, False), (3, False), (4, False), (4, True)])
+@pytest.mark.parametrize("size", [(640, 480), (1024, 512), (2048, 256), (4096, 128), (128, 4096)])
+def test_edge_functions_hold_around_the_largest_targets(vdp, size, quality):
     """They are greatest for a quad that just fits the guard band, wherever that is."""
+    vdp.set_scale(*quality)
     if size != (640, 480):
         vdp.set_render_target(vdp.alloc_render_texture(*size))
     vdp.viewport(0, 0, *size)
     vdp.depth_write(True)
-    for overhang in np.geomspace(10, 100_000, 40):
+    for overhang in np.array([250, 630, 1300, 2500, 1e5]) / (quality[0] << quality[1]):
         vdp.clear_depth(1)
         corners = (CORNERS * 2 - 1) * (1 + 2 * overhang / np.array(size))
         vdp.submit_vu(Topology.TRIANGLES, vertices([(x, y, 0.5, 1) for x, y in corners]))

@@ -136,7 +136,9 @@ class Translator:
         if self.scale > 1 and not texture.enlarged:
             size = texture.width * self.scale, texture.height * self.scale
             texture.enlarged = _new_texture(texture.kind, *size, 1, depth=False)
-            self._blit(texture, (0, 0, texture.width, texture.height), texture.enlarged, (0, 0, *size), gl.NEAREST)
+            self._blit(
+                texture, (0, 0, texture.width, texture.height), texture.enlarged, (0, 0, *size), gl.NEAREST
+            )
         rects = (np.frombuffer(source + destination, "<i4").reshape(2, 4) * self.scale).tolist()
         self._blit(self.target, rects[0], texture.enlarged or texture, rects[1], gl.LINEAR)
 
