@@ -188,14 +188,19 @@ def test_a_lift_carries_it(way):
 def test_it_never_leaves_a_closed_room_or_sinks_into_anything(seed):
     random = np.random.default_rng(seed)
     level = cluttered_room(random)
-    hero = Character(level, (0, 3, 0), radius=(0.4, 0.05, 0.9)[seed % 3])
+    hero = Character(
+        level, (0, 3, 0), radius=(0.4, 0.05, 0.9)[seed % 3], step=seed / 12, slope=1.5 - seed / 9
+    )
     visited = set()
-    for x, y, z in wander(hero, random, 600, (2, 8, 100, 1e4, 1e9)):
+    for x, y, z in wander(hero, random, 400, (2, 8, 100, 1e4, 1e9)):
         assert max(abs(x), abs(z)) < 5
         assert -0.01 < y < 3.21
-        assert not level.overlaps((x, y + 0.9, z), hero.radius * 0.98, height=1.8 - 0.04 * hero.radius)
+        assert not level.overlaps((x, y + 0.9, z), hero.radius * 0.998, height=1.8 - hero.radius / 250)
         visited.add((round(x), round(z)))
     assert len(visited) > 10
+    for _ in range(200):
+        hero.move()
+    assert hero.on_ground
 
 
 @pytest.mark.parametrize(

@@ -35,6 +35,7 @@ STRIDE = 0.5
 TOEHOLD = 0.25  # how far past an edge there must be ground, for it to be a step
 
 GLANCING = 0.9  # a jump goes on if an overhang leaves it this much of its climb
+STUCK = 1 / 16  # and a fall ends if a wedge leaves it less than this much of its drop
 MAX_STRIDES = 256  # a longer move takes longer strides
 MAX_SLIDES = 6
 MAX_PUSHES = 8
@@ -75,6 +76,12 @@ def advance(
 
 
 @kernel
+def back_off(level: Level, body: Body, at: Triple, direction: Triple) -> Triple:
+    """Even this is a cast, or in a wedge the skins would add up to a way through."""
+    return advance(level, body, at, times(direction, body.radius * SKIN))[0]
+
+
+@kernel
 def deflect(motion: Triple, normal: Triple, earlier: Triple) -> tuple[Triple, Triple]:
     """Along a surface; or if that leads into the earlier one, along their crease, which it gives too."""
     slid = along(motion, normal, -dot(motion, normal))
@@ -94,12 +101,12 @@ def slide(level: Level, body: Body, at: Triple, motion: Triple, on_foot: bool) -
             break
         x, _, z = motion
         if on_foot and normal[1] >= body.flatness:
-            at = along(at, UP, body.radius * SKIN)
+            at = back_off(level, body, at, UP)
             motion = (x, -(x * normal[0] + z * normal[2]) / normal[1], z)
             continue
         if on_foot:
             motion, normal = (x, 0.0, z), unit((normal[0], 0.0, normal[2]))
-        at = along(at, normal, body.radius * SKIN)
+        at = back_off(level, body, at, normal)
         motion, wall, blocked = deflect(motion, normal, wall)[0], normal, True
         if dot(motion, wanted) <= 0:
             break
@@ -127,20 +134,22 @@ def footing_at(level: Level, body: Body, at: Triple, piece: int, point: Triple, 
 @stage
 def fall(level: Level, body: Body, at: Triple, drop: float) -> tuple[Triple, Footing]:
     """Down to the ground, sliding off what is too steep. It can stand where it is wedged."""
-    start, motion, earlier, piece = at, times(DOWN, drop), ZERO, NO_PIECE
+    start, motion, earlier, wedge = at, times(DOWN, drop), ZERO, NO_PIECE
     for _ in range(MAX_SLIDES):
         at, motion, piece, point, normal = advance(level, body, at, motion)
         if piece == NO_PIECE:
-            return at, AIRBORNE
+            break
         footing = footing_at(level, body, at, piece, point, normal)
         if footing[0] != NO_PIECE:
-            return along(at, UP, body.radius * SKIN), footing
-        at = along(at, normal, body.radius * SKIN)
+            return back_off(level, body, at, UP), footing
+        at = back_off(level, body, at, normal)
         (motion, crease), earlier = deflect(motion, normal, earlier), normal
+        if length(crease) > 0:
+            wedge = piece
         if length((crease[0], 0.0, crease[2])) >= body.flatness:
             return at, (piece, along(at, DOWN, body.radius), UP)
-    is_stuck = start[1] - at[1] < drop / 16
-    return at, (piece, along(at, DOWN, body.radius), UP) if is_stuck else AIRBORNE
+    is_stuck = wedge != NO_PIECE and start[1] - at[1] < drop * STUCK
+    return at, (wedge, along(at, DOWN, body.radius), UP) if is_stuck else AIRBORNE
 
 
 @kernel
@@ -164,7 +173,7 @@ def walk(level: Level, body: Body, start: Triple, floor: float, motion: Triple) 
     if blocked:
         highest = floor + body.step + 2 * skin
         raised = advance(level, body, start, times(UP, max(highest + body.radius - start[1], 0.0)))[0]
-        raised = along(raised, DOWN, skin)
+        raised = back_off(level, body, raised, DOWN)
         over = slide(level, body, raised, motion, True)[0]
         over, tread = fall(level, body, over, raised[1] - start[1] + drop)
         is_further = dot(minus(over, at), motion) > SKIN * dot(motion, motion)
