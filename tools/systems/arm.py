@@ -56,8 +56,7 @@ def prepare(apple: bool = False) -> Python:
     need_program("qemu-aarch64-static", "qemu-user-static")
     root = built("arm-debian", unpack_debian, DEBIAN_PACKAGES) / "root"
     python = (root / "usr" / "bin" / "python3").resolve().name
-    requirements = [each for each in REQUIREMENTS if each != "ziglang"]  # too slow under qemu
-    packages = wheels("arm-wheels", PLATFORMS, python.removeprefix("python"), requirements)
+    packages = wheels("arm-wheels", PLATFORMS, python.removeprefix("python"), REQUIREMENTS)
     paths = {"checkout": CHECKOUT, "native": sys.executable, "root": root}
     script = PYTHON_SCRIPT.format_map({name: shlex.quote(str(path)) for name, path in paths.items()})
 

@@ -1,6 +1,7 @@
 """What every stand-in system needs: a folder that is built once, Debian's programs, and foreign wheels."""
 
 import hashlib
+import inspect
 import os
 import shutil
 import subprocess
@@ -18,7 +19,9 @@ CHECKOUT = Path(__file__).resolve().parents[2]
 HOME = Path(os.environ.get("DREAMBOX_SYSTEMS") or platformdirs.user_cache_path("dreambox-systems")).resolve()
 PYPROJECT = tomllib.loads((CHECKOUT / "pyproject.toml").read_text(encoding="utf-8"))
 PROJECT = PYPROJECT["project"]
-REQUIREMENTS = [*PROJECT["dependencies"], *PROJECT["optional-dependencies"]["test"]]
+# The C compiler does not run under Wine 8, and is too slow under qemu. The tests that need it skip.
+TEST_REQUIREMENTS = [each for each in PROJECT["optional-dependencies"]["test"] if each != "ziglang"]
+REQUIREMENTS = [*PROJECT["dependencies"], *TEST_REQUIREMENTS]
 
 
 def run(*words: object, **options: Any) -> None:
@@ -31,7 +34,8 @@ def run(*words: object, **options: Any) -> None:
 
 def built(name: str, build: Callable[[Path], None], *recipe: object) -> Path:
     """A folder that `build` fills, unless an earlier run finished one from the same recipe."""
-    folder = HOME / f"{name}-{hashlib.sha256(repr(recipe).encode()).hexdigest()[:8]}"
+    key = hashlib.sha256(repr((inspect.getsource(build), recipe)).encode()).hexdigest()
+    folder = HOME / f"{name}-{key[:8]}"
     HOME.mkdir(parents=True, exist_ok=True)
     with filelock.FileLock(f"{folder}.lock"):
         if not (folder / "finished").exists():

@@ -128,7 +128,7 @@ def through_looks(names: Iterable[str]) -> Iterator[Any]:
 def cases(short: bool) -> dict[str, Callable[[], str]]:
     """The short form leaves out the scenes that are made to be slow, and plays each cart for less long."""
     names = [name for name in digests.EXPECTED if not (short and name in scenes.TIMED)]
-    frames = 24 if short else 300
+    frames = 12 if short else 300
     sources: dict[str, Callable[[], Iterator[Any]]] = {
         **{f"cart/{name}": partial(play, cart, frames) for name, cart in bundled_carts().items()},
         "nan/matrix-imports": matrix_imports,

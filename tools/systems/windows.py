@@ -23,6 +23,7 @@ WINE = {
     # No offer to install .NET or a browser, no debugger's window, and Microsoft's C library for Wine's.
     "WINEDLLOVERRIDES": "mscoree=;mshtml=;winedbg.exe=d;ucrtbase=n,b",
     "LC_ALL": "C.UTF-8",  # for file names
+    "DISPLAY": "",
 }
 
 
