@@ -17,11 +17,13 @@ import wasmtime
 
 from dreambox import Console, looks, sdk, vu
 from dreambox.carts.bundled import bundled_carts
+from dreambox.formats.sounds import Decoder
 from dreambox.looks.television import Television
 from dreambox.vdp import HEIGHT, WIDTH
 from tools import scenes
 from tools.scenes import digests
 
+CHECKOUT = Path(__file__).parents[2]
 PREFIX = "result "
 # Quiet and signalling NaNs of both signs, infinities, the largest and smallest floats, zeros and a half.
 ODD_BITS = [0x7FC00000, 0xFFC00000, 0x7F800001, 0xFFA00001, 0x7F800000, 0xFF800000, 0x7F7FFFFF, 5]
@@ -54,9 +56,9 @@ MATRIX_PROGRAM = """(module
     (i32.const 0)))"""
 
 
-def digest(parts: Iterable[Any]) -> str:
+def digest(source: Callable[[], Iterable[Any]]) -> str:
     total = hashlib.sha256()
-    for part in parts:
+    for part in source():
         total.update(np.asarray(part).tobytes())
     return total.hexdigest()
 
@@ -127,7 +129,7 @@ def through_looks(names: Iterable[str]) -> Iterator[Any]:
 
 def cases(short: bool) -> dict[str, Callable[[], str]]:
     """The short form leaves out the scenes that are made to be slow, and plays each cart for less long."""
-    names = [name for name in digests.EXPECTED if not (short and name in scenes.TIMED)]
+    keys = [key for key in digests.EXPECTED if not (short and key.partition("@")[0] in scenes.TIMED)]
     frames = 12 if short else 300
     sources: dict[str, Callable[[], Iterator[Any]]] = {
         **{f"cart/{name}": partial(play, cart, frames) for name, cart in bundled_carts().items()},
@@ -136,11 +138,11 @@ def cases(short: bool) -> dict[str, Callable[[], str]]:
         "nan/vertex-unit": vertex_unit,
         "sdk/spaces": sdk_spaces,
         "sdk/shapes": sdk_shapes,
+        "flac": lambda: Decoder((CHECKOUT / "tests/audio/files/tone.flac").read_bytes()).blocks(),
         "looks": partial(through_looks, ["composite+interlace+crt-curved"] if short else looks.NAMES),
     }
-    return {f"scene/{name}": lambda name=name: digests.digest(scenes.make(name)) for name in names} | {
-        name: lambda source=source: digest(source()) for name, source in sources.items()
-    }
+    pictures = {f"scene/{key}": partial(digests.digest_of, key) for key in keys}
+    return {**pictures, **{name: partial(digest, source) for name, source in sources.items()}}
 
 
 def main() -> None:
