@@ -81,6 +81,15 @@ def test_wav_encodings(header, data, length, first):
     assert (len(pcm), pcm[0]) == (length, first)
 
 
+@pytest.mark.parametrize(("claimed", "loop"), [(700, (0, 700)), (300, (0, 0)), (1010, (0, 0))])
+def test_a_loop_leaves_out_the_padding_of_an_adpcm_block(claimed, loop):
+    header = chunk(b"fmt ", struct.pack("<HHIIHHHH", 17, 1, 8000, 0, 256, 4, 2, 505))
+    wav = chunk(
+        b"RIFF", b"WAVE" + header + chunk(b"fact", struct.pack("<I", claimed)) + chunk(b"data", bytes(512))
+    )
+    assert Audio().alloc_file(wav).loop == loop
+
+
 def test_only_the_marked_part_loops_unless_the_cart_says_otherwise():
     audio = Audio()
     sample = audio.alloc_file(

@@ -11,7 +11,7 @@ _PLAYED = {
     "AIFF": rb"FORM....AIF[FC]",
     "FLAC": rb"fLaC|" + _OGG_PAGE + rb"\x7fFLAC",
     VORBIS: _OGG_PAGE + rb"\x01vorbis",
-    "MP3": rb"\xff[\xe2-\xe7\xf2-\xf7\xfa-\xfd]",
+    "MP3": rb"\0{0,4096}\xff[\xe2-\xe7\xf2-\xf7\xfa-\xfd]",
 }
 _NOT_PLAYED = {
     "Ogg Opus": _OGG_PAGE + rb"OpusHead",

@@ -9,6 +9,8 @@ from dreambox.formats.sounds.kinds import WAV, sound_kind
 from dreambox.plumbing.riff import read_chunks
 
 _SAMPLER = struct.Struct("<28xI4x8xII")  # how many loops there are, then the first one's first and last frame
+_BLOCKS = struct.Struct("<H10xH4xH")  # the encoding, then the bytes and the frames in a block
+_ADPCM = (2, 0x11)
 _MAX_FRAME = (1 << 31) - 1
 
 
@@ -26,9 +28,22 @@ def read_loop(data: bytes, rate: int) -> Loop:
 
 
 def _from_sampler(data: bytes) -> Loop:
-    chunk = read_chunks(data).get(b"smpl", b"")
+    chunks = read_chunks(data)
+    chunk = chunks.get(b"smpl", b"")
     count, first, last = _SAMPLER.unpack_from(chunk) if len(chunk) >= _SAMPLER.size else (0, 0, 0)
-    return Loop(first, last + 1) if count and last > first else Loop()
+    return Loop(first, last + 1) if count and last > first else Loop(0, _unpadded_length(chunks))
+
+
+def _unpadded_length(chunks: dict[bytes, memoryview]) -> int:
+    """ADPCM fills its last block with silence, which would be a gap in a loop. For anything else, 0."""
+    header, length = chunks.get(b"fmt ", b""), int.from_bytes(chunks.get(b"fact", b"")[:4], "little")
+    encoding, block_size, block_frames = (
+        _BLOCKS.unpack_from(header) if len(header) >= _BLOCKS.size else (0, 0, 0)
+    )
+    if encoding not in _ADPCM or not block_size:
+        return 0
+    padded = len(chunks.get(b"data", b"")) // block_size * block_frames
+    return length if padded - block_frames < length < padded else 0
 
 
 def _from_tags(data: bytes, rate: int) -> Loop:
