@@ -94,7 +94,7 @@ WAV = FileKind("a WAV sound", starting(rb"RIFF....WAVE"), Protect.IN_A_CART)
 PAGE = FileKind(
     "an inspector page",
     lambda path: (
-        head(path, 15) == b"<!doctype html>"
+        starting(rb"(\xef\xbb\xbf)?<!doctype html>")(path)
         and b'<script type="application/json" id="frame">' in head(path, _PAGE_BYTES)
     ),
 )
