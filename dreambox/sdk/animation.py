@@ -4,11 +4,13 @@ from bisect import bisect_right
 from functools import cached_property
 from itertools import accumulate
 from typing import Any, Unpack
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
 
 from dreambox.formats import DEFAULT_FPS, Bundle, Picture
+from dreambox.formats.picture import Transparency
 from dreambox.machine import Machine
 from dreambox.sdk.errors import SdkError
 from dreambox.sdk.image import Image, Options, Sheet, power_of_two
@@ -36,8 +38,10 @@ class Animation(Image):
             raise SdkError(f"{self.name}: fps must be above 0, not {fps}")
         self.loop, self._clock = loop, machine.clock
         self._ends = list(accumulate(self._durations(fps)))
-        self._frames: dict[Texture, list[list[bytes]]] = {}
-        self._showing: dict[Texture, int] = {}
+        self._showing: WeakKeyDictionary[Texture, int] = WeakKeyDictionary()
+        self._moves = self.frame_count > 1
+        if self._moves:
+            self.content = object()  # another copy may be at another frame
         self.restart()
 
     def restart(self) -> None:
@@ -58,16 +62,11 @@ class Animation(Image):
         return not self.loop and self._elapsed() >= self._ends[-1]
 
     def sheet(self, for_mesh: bool) -> Sheet:
-        sheet, frame = super().sheet(for_mesh), self.frame
-        if self._showing[sheet.texture] != frame:
-            self._show(sheet.texture, frame)
+        sheet = Image.sheet(self, for_mesh)
+        if self._moves and self._showing.get(sheet.texture, 0) != (frame := self.frame):
+            self._show(sheet.texture, for_mesh, frame)
             self._showing[sheet.texture] = frame
         return sheet
-
-    def release(self) -> None:
-        super().release()
-        self._frames.clear()
-        self._showing.clear()
 
     def _elapsed(self) -> float:
         return self._clock.seconds - self._start + ROUNDING
@@ -75,12 +74,8 @@ class Animation(Image):
     def _durations(self, fps: float | None) -> tuple[float, ...]:
         return (1 / fps,) * len(self._picture.frames) if fps else self._picture.durations
 
-    def _fill(self, texture: Texture, picture: Picture) -> None:
-        super()._fill(texture, picture)
-        self._frames[texture], self._showing[texture] = picture.frames, 0
-
-    def _show(self, texture: Texture, frame: int) -> None:
-        self._upload(texture, self._frames[texture][frame])
+    def _show(self, texture: Texture, for_mesh: bool, frame: int) -> None:
+        self._upload(texture, (self._pictures.get(for_mesh) or self._pictures[not for_mesh]).frames[frame])
 
 
 class BundleAnimation(Animation):
@@ -102,26 +97,27 @@ class BundleAnimation(Animation):
         )
 
     @cached_property
-    def transparent(self) -> bool:
+    def transparency(self) -> Transparency:
         changes = (diff["value"] for diff in self._bundle.diffs)
-        return any(
-            (self._bundle.rgba(values)[..., 3] < 255).any() for values in (self._bundle.base, *changes)
-        )
+        clear = any((self._bundle.rgba(each)[..., 3] < 255).any() for each in (self._bundle.base, *changes))
+        return Transparency.CUT_OUT if clear else Transparency.OPAQUE
 
     def _durations(self, fps: float | None) -> tuple[float, ...]:
         return (1 / (fps or DEFAULT_FPS),) * len(self._bundle.diffs)
 
     def _make_form(self, for_mesh: bool) -> Sheet:
-        if self._forms:
-            return self._forms[not for_mesh]
+        other = self._forms.get(not for_mesh)
+        if other and not other.texture.released:
+            return other
         width, height = power_of_two(self.width), power_of_two(self.height)
         texture = self._allocate(width, height, "RGBA8888", mipmap=False)
-        self._pixels, self._showing[texture] = self._picture.rgba().copy(), 0
+        self._pool.add(texture)
+        self._pixels = self._picture.rgba().copy()
         self._upload_region(texture, (0, 0, self.width, self.height))
-        return Sheet(texture, self.width / width, self.height / height)
+        return self._sheet_on(texture, (self.width, self.height))
 
-    def _show(self, texture: Texture, frame: int) -> None:
-        shown, regions = self._showing[texture], set()
+    def _show(self, texture: Texture, for_mesh: bool, frame: int) -> None:
+        shown, regions = self._showing.get(texture, 0), set()
         for step in range(shown, shown + (frame - shown) % self.frame_count):
             index = step % self.frame_count
             diff = self._bundle.diffs[index]
@@ -141,7 +137,8 @@ class BundleAnimation(Animation):
         right, below = x + width == self.width < texture.width, y + height == self.height < texture.height
         if right or below:
             pixels = np.pad(pixels, ((0, int(below)), (0, int(right)), (0, 0)), "edge")
-        self._vdp.set_texture_data_region(texture, (x, y, width + right, height + below), pixels)
+        with self._pool.uploading():
+            self._vdp.set_texture_data_region(texture, (x, y, width + right, height + below), pixels)
 
 
 def changed_regions(x: NDArray[Any], y: NDArray[Any]) -> list[Rect]:

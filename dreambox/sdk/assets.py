@@ -1,12 +1,9 @@
 """Loads a cart's files."""
 
 import posixpath
-from dataclasses import dataclass
 from typing import Unpack
 
 from dreambox import vu
-from dreambox.audio import Audio, AudioError, Sample, Voice
-from dreambox.audio.device import Settings
 from dreambox.formats import gidf, read_gidf, read_picture
 from dreambox.formats.errors import naming
 from dreambox.machine import Machine
@@ -14,19 +11,11 @@ from dreambox.sdk.animation import Animation, BundleAnimation
 from dreambox.sdk.errors import SdkError
 from dreambox.sdk.font import Font
 from dreambox.sdk.image import Image, Options
-from dreambox.sdk.mesh import Model
+from dreambox.sdk.models.loading import load_model
+from dreambox.sdk.models.model import Model
+from dreambox.sdk.sound import MidiMusic, Music, Sound, load_music, load_sound
 
 MAX_FILE = 64 << 20
-
-
-@dataclass(frozen=True, eq=False)
-class Sound:
-    audio: Audio
-    sample: Sample
-
-    def play(self, *, at: float = 0, **settings: Unpack[Settings]) -> Voice:
-        """With the settings of `Audio.play`, such as `volume`, `pitch`, `pan` and `loop`."""
-        return self.audio.play(self.sample, at=at, **settings)
 
 
 class Assets:
@@ -58,20 +47,21 @@ class Assets:
 
     def model(self, path: str) -> Model:
         """An OBJ or glTF file, with the materials and textures that it names."""
-        from dreambox.sdk.model_files import read_model
-
         beside = Assets(self._machine, posixpath.dirname(self._locate(path)))
-        return read_model(self._machine, self.read(path), path, beside.read)
+        return load_model(self._machine, self.read(path), path, beside.read)
 
     def font(self, path: str, size: int = 20, *, outline: int = 0) -> Font:
         return Font(self._machine, size, outline=outline, ttf=self.read(path), name=path)
 
     def sound(self, path: str) -> Sound:
-        """A WAV file."""
-        try:
-            return Sound(self._machine.audio, self._machine.audio.alloc_wav(self.read(path)))
-        except AudioError as error:
-            raise AudioError(f"{path}: {error}") from None
+        """A WAV, OGG, MP3, FLAC or AIFF file, kept in the sample memory."""
+        return load_sound(self._machine.audio, self.read(path), path)
+
+    def music(self, path: str, *, soundfont: str | None = None) -> Music | MidiMusic:
+        """A sound file of any length, or a MIDI file with the SoundFont that it plays on."""
+        read = self._machine.files.read_bytes  # not held to MAX_FILE
+        font = None if soundfont is None else read(self._locate(soundfont))
+        return load_music(self._machine.audio, read(self._locate(path)), path, font)
 
     def program(self, path: str) -> vu.Program:
         """VU assembly."""

@@ -5,7 +5,6 @@ from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from pyglm import glm
 
 from dreambox.machine import Machine
 from dreambox.sdk.errors import SdkError
@@ -13,6 +12,7 @@ from dreambox.sdk.font import Font
 from dreambox.sdk.image import Image, sheet_of
 from dreambox.sdk.paint import WHITE, Blend, Color, color_bytes
 from dreambox.sdk.quads import QUAD, WORDS, draw_quads, make_quads
+from dreambox.sdk.space import transform
 from dreambox.vdp import HEIGHT, WIDTH, Compare, Filter, Texture
 
 Style = tuple[Texture | None, Filter, Blend]
@@ -29,7 +29,7 @@ class Canvas:
         self._vdp = machine.vdp
         self.font = Font(machine)
         self._scale = 2 / size[0], -2 / size[1]
-        self._matrix = glm.scale(glm.translate(glm.vec3(-1, 1, 0)), glm.vec3(*self._scale, 0))
+        self._matrix = transform((-1, 1, 0), scale=(*self._scale, 0))
         self._style: Style = None, Filter.LINEAR, Blend.ALPHA
         self._waiting: list[bytes] = []
         self._open_blocks = 0

@@ -1,6 +1,5 @@
 """Fonts: each glyph is drawn once, when it is first needed, into a texture that holds many."""
 
-import io
 import math
 import unicodedata
 from collections.abc import Callable
@@ -9,12 +8,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from dreambox.formats.fonts import Typeface
 from dreambox.formats.layouts import RGBA4444
 from dreambox.machine import Machine
 from dreambox.sdk import strokes
 from dreambox.sdk.errors import SdkError
 from dreambox.sdk.image import power_of_two
+from dreambox.sdk.shared import shared
 from dreambox.sdk.strokes import Ink
+from dreambox.sdk.texture_pool import TexturePool
 from dreambox.vdp import Texture, TextureFormat
 
 MAX_SIZE = 256
@@ -55,8 +57,11 @@ class Font:
             self._ink = partial(strokes.ink, size=size, outline=outline, bold=bold, italic=italic)
             self.line_height = math.ceil(size * strokes.LINE_HEIGHT)
         else:
-            self._ink, self.line_height = _open_truetype(ttf, size, outline, name)
+            face = Typeface(ttf, size, outline, name)
+            self._ink, self.line_height = (lambda letter: Ink(*face.ink(letter))), face.line_height
         self._glyphs: dict[str, Glyph] = {}
+        self._pool = shared(machine, TexturePool)
+        self._pages: list[Texture] = []
         self._page: Texture | None = None
         self._x = self._y = self._row_height = 0
 
@@ -66,8 +71,18 @@ class Font:
         return max(widths, default=0), len(widths) * self.line_height
 
     def glyphs(self, line: str) -> list[Glyph]:
+        for page in self._pages.copy():
+            if page.released:  # to make room for another texture
+                self._forget(page)
+            else:
+                self._pool.touch(page)
         letters = unicodedata.normalize("NFC", line.expandtabs(4))
         return [self._glyphs.get(letter) or self._add(letter) for letter in letters]
+
+    def _forget(self, page: Texture) -> None:
+        self._pages.remove(page)
+        self._glyphs = {letter: glyph for letter, glyph in self._glyphs.items() if glyph.texture is not page}
+        self._page = None if self._page is page else self._page
 
     def _add(self, letter: str) -> Glyph:
         fill, cover, left, top, advance = self._ink(letter)
@@ -90,31 +105,8 @@ class Font:
         if not self._page or self._y + height > self._page.height or width > self._page.width:
             side = power_of_two(max(min(10 * self.size, 512), width, height))
             self._page = self._vdp.alloc_texture(side, side, TextureFormat.RGBA4444)
+            self._pool.add(self._page)
+            self._pages.append(self._page)
             self._x = self._y = self._row_height = 0
         self._x, self._row_height = self._x + width, max(self._row_height, height)
         return self._page, self._x - width, self._y
-
-
-def _open_truetype(data: bytes, size: int, outline: int, name: str) -> tuple[Callable[[str], Ink], int]:
-    from PIL import Image, ImageDraw, ImageFont
-
-    try:
-        face = ImageFont.truetype(io.BytesIO(data), size, layout_engine=ImageFont.Layout.BASIC)
-    except OSError as error:
-        raise SdkError(f"{name}: it is not a TrueType or OpenType font ({error})") from None
-
-    def ink(letter: str) -> Ink:
-        try:
-            left, top, right, bottom = map(int, face.getbbox(letter, stroke_width=outline))
-            if max(right - left, bottom - top) > 4 * MAX_SIZE:
-                raise OSError("it is too large")
-            layers = []
-            for stroke in sorted({0, outline}):
-                image = Image.new("L", (right - left + 2, bottom - top + 2))
-                ImageDraw.Draw(image).text((1 - left, 1 - top), letter, 255, face, stroke_width=stroke)
-                layers.append(np.asarray(image) / 255)
-            return Ink(layers[0], layers[-1], left - 1, top - 1, face.getlength(letter) + outline)
-        except OSError as error:
-            raise SdkError(f"{name}: its glyph for {letter!r} is damaged ({error})") from None
-
-    return ink, sum(face.getmetrics())

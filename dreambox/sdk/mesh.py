@@ -1,24 +1,39 @@
 """Triangles, ready for the VU."""
 
+import ctypes
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
-from functools import cache
-from typing import Any
+from dataclasses import KW_ONLY, dataclass
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from pyglm import glm
 
+from dreambox.sdk.drawing import shadings
+from dreambox.sdk.drawing.parts import Pass, make_part
+from dreambox.sdk.drawing.records import UNSET
 from dreambox.sdk.errors import SdkError
-from dreambox.sdk.image import Paintable
-from dreambox.sdk.paint import WHITE
-from dreambox.vdp import Vdp, VertexFormat
+from dreambox.sdk.image import Paintable, content_of
+from dreambox.sdk.paint import WHITE, Blend, colors_of
+from dreambox.sdk.vertices import VERTEX, along, copy_of, face_normals, layout_of, normal_axes, unit
+from dreambox.vdp import Topology
 
-VERTEX = np.dtype([("position", "<f4", 3), ("normal", "<f4", 3), ("uv", "<f4", 2), ("color", "u1", 4)])
-_FORMATS = {("<f4", count): VertexFormat(count - 1) for count in (1, 2, 3, 4)} | {
-    ("|u1", 4): VertexFormat.UNORM4,
-    ("|i1", 4): VertexFormat.SNORM4,
-}
+_SETTINGS = "texture", "two_sided", "strip", "blend", "lit", "lightmap", "lines"
+
+
+class _Lent:
+    """`Mesh.vertices`. Whoever has had the array may write to it, so each draw must then measure it."""
+
+    def __get__(self, mesh: "Mesh | None", owner: type) -> NDArray[Any]:
+        if mesh is None:
+            raise AttributeError("a mesh has no default vertices")
+        vars(mesh)["sealed"] = False
+        for each in vars(mesh).get("_passes", ()):
+            each.part.sealed = each.part.measured = False
+        return mesh.records
+
+    def __set__(self, mesh: "Mesh", vertices: NDArray[Any]) -> None:
+        vars(mesh).update(records=vertices, sealed=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,10 +46,25 @@ class Mesh:
     The methods give new meshes. To change one as it plays, write to its `vertices`.
     """
 
-    vertices: NDArray[Any]
+    vertices: NDArray[Any] = _Lent()  # type: ignore[assignment]
     texture: Paintable = None
     two_sided: bool = False
     strip: bool = False
+    _: KW_ONLY
+    blend: Blend | None = None
+    lit: bool = True
+    lightmap: Paintable = None
+    lines: bool = False  # two vertices to a line, in place of triangles
+
+    if TYPE_CHECKING:
+
+        @property
+        def records(self) -> NDArray[Any]:
+            """The vertices, for code that neither writes to them nor hands them on."""
+
+        @property
+        def sealed(self) -> bool:
+            """Whether only the sdk has had the vertices."""
 
     @classmethod
     def of(
@@ -57,171 +87,147 @@ class Mesh:
             raise SdkError(f"these arrays do not make a mesh: {error}") from None
         if len(vertices) % 3:
             raise SdkError(f"a mesh has three vertices to a triangle, but this has {len(vertices)}")
-        return cls(vertices).faceted() if normals is None else cls(vertices)
+        return cls(vertices).faceted() if normals is None else EMPTY.remade(vertices)
 
     @classmethod
     def join(cls, meshes: Iterable["Mesh"]) -> "Mesh":
-        """Many as one, which takes one draw. It has the texture of the first."""
-        parts = list(meshes)
-        if not parts:
-            return cls(np.zeros(0, VERTEX))
-        kind = parts[0].vertices.dtype
-        if any(part.vertices.dtype != kind for part in parts):
-            raise SdkError("only meshes with the same inputs can be joined")
+        """Many as one, which takes one draw. They must have the same texture."""
+        given = list(meshes)
+        parts = [part for part in given if len(part.records)] or given[:1] or [EMPTY]
+        for part in parts:
+            _check_alike(parts[0], part)
         if not all(part.strip for part in parts):
             parts = [part.triangles() for part in parts]
-        joined = np.frombuffer(bytearray().join(part.vertices.tobytes() for part in parts), kind)
-        return replace(parts[0], vertices=joined)
+        data = bytearray().join(part.records.tobytes() for part in parts)
+        joined = np.frombuffer(data, parts[0].records.dtype)
+        return parts[0].remade(joined, two_sided=any(part.two_sided for part in parts))
 
     @property
     def inputs(self) -> tuple[str, ...]:
         """The names of the vertices' fields, by slot."""
-        return self.vertices.dtype.names or ()
+        return self.records.dtype.names or ()
 
     def __add__(self, other: "Mesh") -> "Mesh":
         return Mesh.join((self, other))
 
     def transformed(self, matrix: glm.mat4) -> "Mesh":
-        vertices, linear = _copy(self.vertices), glm.mat3(matrix)
+        vertices, axes = copy_of(self.records), np.asarray(matrix).T[:3, :3]
         for name in {"position", "position_change"} & {*self.inputs}:
-            vertices[name] = _product(linear, vertices[name])
+            vertices[name] = along(axes, vertices[name])
         vertices["position"] += np.asarray(matrix)[:3, 3]
-        turn, old_normals = normal_matrix(linear), self.vertices["normal"]
-        vertices["normal"] = unit(_product(turn, old_normals))
+        (turn, mirrors), old_normals = normal_axes(axes), self.records["normal"]
+        vertices["normal"] = unit(along(turn, old_normals))
         if "normal_change" in self.inputs:
-            goal = unit(_product(turn, old_normals + vertices["normal_change"]))
+            goal = unit(along(turn, old_normals + vertices["normal_change"]))
             vertices["normal_change"] = goal - vertices["normal"]
-        if glm.determinant(linear) < 0:  # a mirror image has its corners in the other order
+        if mirrors and not self.lines:  # a mirror image has its corners in the other order
             count = len(vertices)
             order = np.arange(-1, count + 1) if self.strip else np.arange(count).reshape(-1, 3)[:, ::-1]
             vertices = vertices.take(order.ravel(), mode="clip")
-        return replace(self, vertices=vertices)
+        return self.remade(vertices)
 
     def colored(self, colors: ArrayLike) -> "Mesh":
         """With one colour, or one for each vertex."""
-        vertices = _copy(self.vertices)
+        vertices = copy_of(self.records)
         vertices["color"] = colors_of(colors)
-        return replace(self, vertices=vertices)
+        return self.remade(vertices)
 
     def faceted(self) -> "Mesh":
         """With flat faces."""
-        vertices = _copy(self.triangles().vertices)
-        a, b, c = (vertices["position"][corner::3] for corner in range(3))
-        vertices["normal"] = unit(np.cross(b - a, c - a)).repeat(3, axis=0)
-        return replace(self, vertices=vertices, strip=False)
+        vertices = copy_of(self.triangles().records)
+        if not self.lines:
+            vertices["normal"] = face_normals(vertices["position"].reshape(-1, 3, 3)).repeat(3, axis=0)
+        return self.remade(vertices, strip=False)
 
     def triangles(self) -> "Mesh":
         """With three vertices to a triangle."""
         if not self.strip:
             return self
-        faces = np.arange(len(self.vertices) - 2)[:, None] + np.arange(3)
+        faces = np.arange(len(self.records) - 2)[:, None] + np.arange(3)
         faces[1::2] = faces[1::2, ::-1]
-        a, b, c = self.vertices["position"][faces.T]
+        a, b, c = self.records["position"][faces.T]
         has_area = (a != b).any(axis=1) & (b != c).any(axis=1) & (c != a).any(axis=1)
-        return replace(self, vertices=self.vertices.take(faces[has_area].ravel()), strip=False)
+        return self.remade(self.records.take(faces[has_area].ravel()), strip=False)
 
     def corners(self) -> NDArray[np.float32]:
         """The points of its triangles, as (triangles, 3, 3)."""
-        return np.array(self.triangles().vertices["position"]).reshape(-1, 3, 3)
+        points = self.triangles().records["position"]
+        return np.array(points[:0] if self.lines else points).reshape(-1, 3, 3)
 
     def with_inputs(self, **inputs: ArrayLike) -> "Mesh":
         """With more VU inputs, in the next slots: each is 1 to 4 numbers, or such a row for each vertex."""
         arrays = {name: np.atleast_2d(np.asarray(rows, np.float32)) for name, rows in inputs.items()}
         fields = [(name, "<f4", (array.shape[1],)) for name, array in arrays.items()]
-        vertices = np.zeros(len(self.vertices), self.vertices.dtype.descr + fields)
+        vertices = np.zeros(len(self.records), self.records.dtype.descr + fields)
         layout_of(vertices.dtype)
         for name in self.inputs:
-            vertices[name] = self.vertices[name]
+            vertices[name] = self.records[name]
         for name, array in arrays.items():
             if len(array) not in (1, len(vertices)):
                 raise SdkError(f"input {name} has {len(array)} rows for {len(vertices)} vertices")
             vertices[name] = array
-        return replace(self, vertices=vertices)
+        return self.remade(vertices)
 
     def morphing_to(self, other: "Mesh") -> "Mesh":
         """A mesh that `Scene.draw` takes from this shape to the other, as `morph` goes from 0 to 1."""
-        start, end = self.vertices, other.vertices
+        start, end = self.records, other.records
         if (len(start), self.strip) != (len(end), other.strip):
             raise SdkError(f"a mesh of {len(start)} vertices cannot morph to one of {len(end)}")
         return self.with_inputs(
             position_change=end["position"] - start["position"], normal_change=end["normal"] - start["normal"]
         )
 
+    def remade(self, vertices: NDArray[Any], **changes: Any) -> "Mesh":
+        """For the sdk: the same settings on an array that nothing else refers to."""
+        mesh = Mesh(vertices, **{name: getattr(self, name) for name in _SETTINGS} | changes)
+        vars(mesh)["sealed"] = True
+        return mesh
 
-@dataclass(frozen=True, eq=False)
-class Model:
-    """The meshes of a model file: one for each part, with its texture."""
+    def passes(self, pose: object = None) -> tuple[Pass, ...]:
+        """For the scene: the native calls that draw it."""
+        if pose is not None:
+            raise SdkError("only a model has poses, and this is a mesh")
+        passes: tuple[Pass, ...] | None = self.__dict__.get("_passes")
+        if passes is None:
+            passes = self.make_passes()
+            if self.records.flags.c_contiguous:  # or else they read a copy
+                vars(self)["_passes"] = passes
+        return passes
 
-    meshes: tuple[Mesh, ...]
-
-    @property
-    def bounds(self) -> tuple[glm.vec3, glm.vec3]:
-        """The lowest and highest corners of the box around it."""
-        points = np.concatenate([mesh.vertices["position"] for mesh in self.meshes])
-        return glm.vec3(*points.min(axis=0).tolist()), glm.vec3(*points.max(axis=0).tolist())
-
-    def transformed(self, matrix: glm.mat4) -> "Model":
-        return Model(tuple(mesh.transformed(matrix) for mesh in self.meshes))
-
-    def corners(self) -> NDArray[np.float32]:
-        return np.concatenate([mesh.corners() for mesh in self.meshes])
-
-    def fitted(self, size: float = 1) -> "Model":
-        """Centred, with its longest side this long, whatever the units of its file."""
-        low, high = self.bounds
-        scale = size / (max(high - low) or 1)
-        return self.transformed(glm.translate(glm.scale(glm.vec3(scale)), -(low + high) / 2))
-
-
-def colors_of(colors: ArrayLike) -> NDArray[np.uint8]:
-    """RGBA bytes, from RGB or RGBA in the last axis."""
-    array = np.asarray(colors)
-    if array.shape[-1:] not in ((3,), (4,)) or array.dtype.kind not in "fiu":
-        raise SdkError(f"colours are rows of 3 or 4 numbers from 0 to 255, not {colors!r}")
-    result = np.full((*array.shape[:-1], 4), 255, np.uint8)
-    result[..., : array.shape[-1]] = array if array.dtype == np.uint8 else np.rint(array).clip(0, 255)
-    return result
-
-
-def unit(vectors: NDArray[Any]) -> NDArray[Any]:
-    """Of length 1 along the last axis. Those of no length point up."""
-    lengths = np.sqrt(vectors[..., :1] ** 2 + vectors[..., 1:2] ** 2 + vectors[..., 2:] ** 2)
-    return np.where(lengths > 0, vectors / np.where(lengths > 0, lengths, 1), (0, 1, 0))
-
-
-def normal_matrix(linear: glm.mat3) -> glm.mat3:
-    """The inverse transpose but for its scale, so that a flattened mesh has one too."""
-    x, y, z = linear[0], linear[1], linear[2]
-    cofactors = glm.mat3(*glm.cross(y, z), *glm.cross(z, x), *glm.cross(x, y))
-    return -cofactors if glm.determinant(linear) < 0 else cofactors
+    def make_passes(self) -> tuple[Pass, ...]:
+        if not self.records.size:
+            return ()
+        vertices = np.ascontiguousarray(self.records)
+        strip = Topology.TRIANGLE_STRIP if self.strip else Topology.TRIANGLES
+        topology = Topology.LINES if self.lines else strip
+        blend = UNSET if self.blend is None else self.blend.number
+        part = make_part(vertices, topology, self.two_sided, blend, self.sealed)
+        if "position_change" in self.inputs:
+            usual = shadings.MORPH, shadings.MORPH
+        elif not self.lit:
+            usual = shadings.BRIGHT, shadings.BRIGHT
+        elif part.light_offset == UNSET or not part.standard:
+            usual = shadings.LIT, shadings.FOG
+        else:
+            usual = (shadings.LIGHTMAP if self.lightmap else shadings.BAKED,) * 2
+        first = Pass(ctypes.byref(part), self.texture, self.lightmap, usual, False, part)
+        if not self.lightmap:
+            return (first,)
+        part = make_part(vertices, topology, self.two_sided, Blend.ADD.number, self.sealed)
+        part.light_offset = UNSET
+        return first, Pass(ctypes.byref(part), self.texture, None, (shadings.NEW_LAMPS,) * 2, True, part)
 
 
-@cache
-def layout_of(vertex: np.dtype[Any]) -> tuple[tuple[int, int, VertexFormat], ...]:
-    """The slot, offset and format of each field."""
-    layout = []
-    for slot, (name, (field, offset, *_)) in enumerate((vertex.fields or {}).items()):
-        format = _FORMATS.get((field.base.str, field.itemsize // field.base.itemsize))
-        if format is None:
-            raise SdkError(f"the VU cannot read {name}: an input is 1 to 4 float32, or 4 bytes")
-        layout.append((slot, offset, format))
-    if not 1 <= len(layout) <= 8:
-        raise SdkError(f"a mesh's vertices are records of 1 to 8 fields, not {vertex}")
-    return tuple(layout)
+EMPTY = Mesh(np.zeros(0, VERTEX))
 
 
-def set_layout(vdp: Vdp, vertex: np.dtype[Any]) -> None:
-    for slot, offset, format in layout_of(vertex):
-        vdp.set_vu_layout(slot, offset, format)
-    vdp.set_vu_stride(vertex.itemsize)
-
-
-def _copy(vertices: NDArray[Any]) -> NDArray[Any]:
-    """As bytes, which is many times faster than NumPy's copy field by field."""
-    return np.frombuffer(bytearray(vertices.tobytes()), vertices.dtype)
-
-
-def _product(matrix: glm.mat3, vectors: NDArray[Any]) -> NDArray[Any]:
-    """Not by `@`, whose rounding depends on the processor."""
-    x, y, z = np.asarray(matrix).T
-    return np.asarray(vectors[:, :1] * x + vectors[:, 1:2] * y + vectors[:, 2:] * z)
+def _check_alike(first: Mesh, other: Mesh) -> None:
+    if other.records.dtype != first.records.dtype:
+        raise SdkError("only meshes with the same inputs can be joined")
+    for name in ("texture", "lightmap", "blend", "lit", "lines"):
+        ours, theirs = getattr(first, name), getattr(other, name)
+        if ours is not theirs and content_of(ours) != content_of(theirs):
+            raise SdkError(
+                f"meshes that differ in their {name} cannot be one mesh: keep them together with "
+                "sdk.Model.join([a, b])"
+            )

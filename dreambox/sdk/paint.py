@@ -1,7 +1,11 @@
 """Colours and blending, as meshes and sprites share them."""
 
 import enum
+import warnings
 from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from dreambox.sdk.errors import SdkError
 from dreambox.vdp import Equation, Factor, Vdp
@@ -9,12 +13,17 @@ from dreambox.vdp import Equation, Factor, Vdp
 Color = Sequence[float]
 WHITE = (255, 255, 255)
 BLACK = (0, 0, 0)
+NEARLY_BLACK = "a colour of whole numbers is from 0 to 255, so 1 is nearly black: write 1.0 or 255 for full"
 
 
 def rgba(color: Color) -> tuple[float, float, float, float]:
-    """From 0 to 255, to 0 to 1."""
+    """From 0 to 255, to 0 to 1. Floats of which none is above 1 are from 0 to 1 already."""
     try:
         red, green, blue, alpha = (*color, 255) if len(color) == 3 else color
+        if red <= 1 and green <= 1 and blue <= 1 and (red or green or blue):
+            if not isinstance(red + green + blue, int | np.integer):
+                return red, green, blue, 1 if len(color) == 3 else alpha if alpha <= 1 else alpha / 255
+            warnings.warn(NEARLY_BLACK, stacklevel=1)
         return red / 255, green / 255, blue / 255, alpha / 255
     except (TypeError, ValueError):
         raise SdkError(f"a colour is 3 or 4 numbers from 0 to 255, not {color!r}") from None
@@ -22,6 +31,21 @@ def rgba(color: Color) -> tuple[float, float, float, float]:
 
 def color_bytes(color: Color) -> bytes:
     return bytes([0 if part < 0 else 255 if part > 1 else round(part * 255) for part in rgba(color)])
+
+
+def colors_of(colors: ArrayLike) -> NDArray[np.uint8]:
+    """RGBA bytes, from RGB or RGBA in the last axis, by the rule of `rgba` for the array as a whole."""
+    array = np.asarray(colors)
+    if array.shape[-1:] not in ((3,), (4,)) or array.dtype.kind not in "fiu":
+        raise SdkError(f"colours are rows of 3 or 4 numbers from 0 to 255, not {colors!r}")
+    if array.dtype != np.uint8 and 0 < array[..., :3].max(initial=0) <= 1:
+        if array.dtype.kind == "f":
+            array = array * (255 if array.max() <= 1 else (255, 255, 255, 1))
+        else:
+            warnings.warn(NEARLY_BLACK, stacklevel=1)
+    result = np.full((*array.shape[:-1], 4), 255, np.uint8)
+    result[..., : array.shape[-1]] = array if array.dtype == np.uint8 else np.rint(array).clip(0, 255)
+    return result
 
 
 class Blend(enum.Enum):
@@ -35,6 +59,7 @@ class Blend(enum.Enum):
 
     def __init__(self, source: Factor, destination: Factor, writes_depth: bool) -> None:
         self._factors, self._writes_depth = (source, destination), writes_depth
+        self.number = len(type(self).__members__)  # as kernels know it
 
     def apply(self, vdp: Vdp) -> None:
         vdp.blend_equation(Equation.ADD)

@@ -5,9 +5,9 @@ from importlib import resources
 from dreambox import vu
 
 
-def _stock(name: str) -> vu.Program:
-    source = resources.files("dreambox.programs") / "vu" / name
-    return vu.assemble(source.read_text(encoding="utf-8"), name)
+def _stock(name: str, lamplit: bool = False) -> vu.Program:
+    source = (resources.files("dreambox.programs") / "vu" / name).read_text(encoding="utf-8")
+    return vu.assemble(source.replace("# With point lights:", "") if lamplit else source, name)
 
 
 UNLIT = _stock("unlit.vu")
@@ -16,3 +16,8 @@ FOG = _stock("fog.vu")
 ENVIRONMENT = _stock("environment.vu")
 MORPH = _stock("morph.vu")
 SPRITE = _stock("sprite.vu")
+BILLBOARD = _stock("billboard.vu")
+BRIGHT = _stock("bright.vu")
+LIGHTMAP = _stock("lightmap.vu")
+LAMPLIT_FOG = _stock("fog.vu", lamplit=True)
+LAMPLIT_MORPH = _stock("morph.vu", lamplit=True)

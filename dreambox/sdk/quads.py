@@ -8,9 +8,9 @@ from numpy.typing import ArrayLike, NDArray
 from pyglm import glm
 
 from dreambox.sdk.errors import SdkError
-from dreambox.sdk.mesh import colors_of, set_layout
-from dreambox.sdk.paint import Blend
+from dreambox.sdk.paint import Blend, colors_of
 from dreambox.sdk.programs import SPRITE
+from dreambox.sdk.vertices import set_layout
 from dreambox.vdp import Combiner, Filter, Texture, Topology, Vdp, Wrap
 
 # x, y, z, angle; left, top, right, bottom from there; the same four edges in the texture; colour.
@@ -45,6 +45,11 @@ def make_quads(
     return columns.T
 
 
+def words_of_corners(quads: NDArray[Any]) -> NDArray[np.uint32]:
+    """A row of six `VERTEX` records for each quad."""
+    return np.asarray(quads.view(np.uint32)[:, _WORDS_OF_VERTICES])
+
+
 def draw_quads(
     vdp: Vdp,
     quads: NDArray[Any],
@@ -65,6 +70,5 @@ def draw_quads(
     vdp.set_vu_cdata(0, matrix)
     vdp.set_vu_cdata(4, (*scale, 0, 0))
     set_layout(vdp, VERTEX)
-    words = quads.view(np.uint32)
-    for first in range(0, len(words), QUADS_A_DRAW):
-        vdp.submit_vu(Topology.TRIANGLES, words[first : first + QUADS_A_DRAW, _WORDS_OF_VERTICES])
+    for first in range(0, len(quads), QUADS_A_DRAW):
+        vdp.submit_vu(Topology.TRIANGLES, words_of_corners(quads[first : first + QUADS_A_DRAW]))

@@ -1,47 +1,72 @@
-"""Drawing in 3D."""
+"""Drawing in 3D.
 
-from collections.abc import Iterator, Sequence
+A cart may draw thousands of things in a frame, so `draw` does little in Python: it checks that the camera and
+the lights are as they were, packs its keywords, and makes one native call for each mesh. See drawing/.
+"""
+
+import ctypes
+import struct
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from typing import Any, TypedDict, Unpack
 
+import numpy as np
 from numpy.typing import ArrayLike
 from pyglm import glm
 
-from dreambox import vu
+from dreambox import jit, vu
 from dreambox.machine import Machine
-from dreambox.sdk import programs
+from dreambox.sdk import programs, quads
+from dreambox.sdk.collision import Solid
+from dreambox.sdk.drawing import draws
+from dreambox.sdk.drawing.records import UNSET, View
+from dreambox.sdk.drawing.sender import Sender
+from dreambox.sdk.drawing.shadings import shading_of
+from dreambox.sdk.drawing.views import make_view, snapshot
+from dreambox.sdk.effects import Effects
 from dreambox.sdk.errors import SdkError
-from dreambox.sdk.image import Image, Paintable, bind, sheet_of
-from dreambox.sdk.mesh import Mesh, Model, normal_matrix, set_layout
+from dreambox.sdk.image import NO_TEXTURE, Clamped, Paintable, binding_of, sheet_of
+from dreambox.sdk.lighting.baking import bake
+from dreambox.sdk.lighting.lights import Fog, Light, PointLight
+from dreambox.sdk.lighting.shadows import blobs
+from dreambox.sdk.mesh import Mesh
+from dreambox.sdk.models import posing
+from dreambox.sdk.models.model import Model
+from dreambox.sdk.models.rig import Pose
 from dreambox.sdk.paint import BLACK, WHITE, Blend, Color, color_bytes, rgba
-from dreambox.sdk.quads import draw_quads, make_quads
-from dreambox.sdk.space import Camera, Vector, vec3
-from dreambox.vdp import HEIGHT, WIDTH, Combiner, Compare, Filter, Texture, Topology, Winding
+from dreambox.sdk.shared import shared
+from dreambox.sdk.space import IDENTITY, Camera, matrices_of
+from dreambox.sdk.targets import Targets
+from dreambox.vdp import Combiner, Texture
 
-IDENTITY = glm.mat4()
-NOTHING = (0.0, 0.0, 0.0, 0.0)
-
-
-@dataclass
-class Light:
-    """`direction` is the way that it shines."""
-
-    direction: Vector = (-1, -2, -2)
-    color: Color = (175, 165, 140)
-    ambient: Color = (110, 118, 140)
+ENTRIES = draws.draw, posing.sample
+NO_PARAMS, NO_SCROLL, MULTIPLY_BOTH = (0.0, 0.0, 0.0, 0.0), (0.0, 0.0), (Combiner.MUL, Combiner.MUL)
+_pack_look = struct.Struct("=2q12f4i").pack  # a Look
+_UNTINTED = rgba(WHITE)
 
 
-@dataclass
-class Fog:
-    """Things start to fade at `near` from the camera, and are gone at `far`."""
+class Keywords(TypedDict, total=False):
+    """Those of `Scene.draw`."""
 
+    pose: Pose | None
+    texture: Paintable
     color: Color
-    near: float
-    far: float
+    program: vu.Program | None
+    blend: Blend | None
+    fog: bool
+    morph: float
+    scroll: Sequence[float]
+    second_texture: Paintable
+    combine: tuple[Combiner, Combiner]
+    params: Sequence[float]
+
+
+class _Copies(bytes):
+    """The matrices of `draw_many`."""
 
 
 class Scene:
-    """Draws meshes and billboards at once, as its `camera`, `light` and `fog` are at the time."""
+    """Draws meshes, models and billboards, as its `camera`, `light`, `lights` and `fog` are at the time."""
 
     def __init__(
         self,
@@ -49,10 +74,17 @@ class Scene:
         camera: Camera | None = None,
         light: Light | None = None,
         fog: Fog | None = None,
+        lights: Iterable[PointLight] = (),
     ) -> None:
-        self._vdp, self._clock = machine.vdp, machine.clock
-        self.camera, self.light, self.fog = camera or Camera(), light or Light(), fog
-        self._targets: list[Texture | None] = [None]
+        jit.prepare(*ENTRIES)
+        self.camera, self.fog = camera or Camera(), fog
+        self.light, self.lights = light or Light(), list(lights)
+        self._machine, self._vdp, self._clock = machine, machine.vdp, machine.clock
+        self._sender, self._targets = shared(machine, Sender), shared(machine, Targets)
+        self._effects = Effects(machine)
+        self._view = View()
+        self._view_made_from: tuple[Any, ...] = ()
+        self._fields_of_lights: list[dict[str, Any]] = []
 
     def clear(self, color: Color | None = None) -> None:
         """Start a picture: forget all depths, and fill it with a colour, by default the fog's."""
@@ -64,51 +96,65 @@ class Scene:
     @contextmanager
     def onto(self, texture: Texture) -> Iterator[None]:
         """Within the block, all drawing goes to a render texture, as if the screen were squeezed into it."""
-        self._aim_at(texture)
-        self._targets.append(texture)
-        try:
+        with self._targets.aimed_at(texture), self._targets.kept_opaque(texture):
             yield
-        finally:
-            self._targets.pop()
-            self._aim_at(self._targets[-1])
 
     def draw(
         self,
         shape: Mesh | Model,
         transform: glm.mat4 = IDENTITY,
         *,
+        pose: Pose | None = None,
         texture: Paintable = None,
         color: Color = WHITE,
         program: vu.Program | None = None,
         blend: Blend | None = None,
+        fog: bool = True,
         morph: float = 0,
-        scroll: Sequence[float] = (0, 0),
+        scroll: Sequence[float] = NO_SCROLL,
         second_texture: Paintable = None,
-        combine: tuple[Combiner, Combiner] = (Combiner.MUL, Combiner.MUL),
-        params: Sequence[float] = NOTHING,
+        combine: tuple[Combiner, Combiner] = MULTIPLY_BOTH,
+        params: Sequence[float] = NO_PARAMS,
     ) -> None:
-        """docs/api.md lists the keywords, and the constants that a `program` of your own can read."""
-        if not isinstance(shape, Mesh | Model) or not isinstance(transform, glm.mat4):
+        """docs/scene.md lists the keywords, and the constants that a `program` of your own can read."""
+        if not isinstance(shape, (Mesh, Model)) or not isinstance(transform, (glm.mat4, _Copies)):
             given = f"{type(shape).__name__} and {type(transform).__name__}"
             raise SdkError(f"draw takes a mesh or a model and then an sdk.transform(...), not {given}")
-        if isinstance(shape, Mesh) and not len(shape.vertices):
-            return
-        vdp, tint = self._vdp, rgba(color)
-        fog_color, fog_depth = self._set_space(transform, morph, tint)
-        vdp.depth_func(Compare.LEQUAL)
-        vdp.set_tex_combine(*combine)
-        bind(vdp, 1, second_texture)
-        for mesh in shape.meshes if isinstance(shape, Model) else (shape,):
-            image = mesh.texture if texture is None else texture
-            u, v = bind(vdp, 0, image)
-            mixing = blend or _usual_blend(image, tint)
-            mixing.apply(vdp)
-            haze = NOTHING if mixing is Blend.ADD else fog_color  # light fades to nothing, not to grey
-            vdp.set_vu_cdata(12, _columns(haze, fog_depth, (u, v, u * scroll[0], v * scroll[1]), params))
-            vdp.set_culling(not mesh.two_sided)
-            vdp.upload_vu_program(program or self._usual_program(mesh))
-            set_layout(vdp, mesh.vertices.dtype)
-            vdp.submit_vu(Topology.TRIANGLE_STRIP if mesh.strip else Topology.TRIANGLES, mesh.vertices)
+        passes, view, sender = shape.passes(pose), ctypes.byref(self._current_view()), self._sender
+        matrices = transform if isinstance(transform, _Copies) else transform.to_bytes()
+        red, green, blue, alpha = _UNTINTED if color is WHITE else rgba(color)
+        try:
+            (x, y, z, w), (texture_op, vertex_op) = params, combine
+            look = _pack_look(
+                len(matrices) >> 6, 0 if pose is None else pose.address, red, green, blue, alpha, x, y, z, w,
+                scroll[0], scroll[1], self._clock.seconds, morph, texture_op, vertex_op,
+                UNSET if blend is None else blend.number, bool(fog),
+            )  # fmt: skip
+        except (AttributeError, IndexError, OverflowError, TypeError, ValueError, struct.error):
+            raise SdkError(
+                "params is 4 numbers, scroll 2 and morph 1, combine is two Combiners and blend a Blend: not "
+                f"{params!r}, {scroll!r}, {morph!r}, {combine!r} and {blend!r}"
+            ) from None
+        for part, own_texture, lightmap, shadings, is_extra, _ in passes:
+            if program is None:
+                shading, other = shadings[self.fog is not None], lightmap or second_texture
+            elif is_extra:
+                continue
+            else:
+                shading, other = shading_of(program), second_texture
+            image = own_texture if texture is None else texture
+            second = NO_TEXTURE if other is None else binding_of(other)
+            first = NO_TEXTURE if image is None else binding_of(image)
+            while (
+                answer := sender.draw(sender.bench, view, part, shading, look, first, second, matrices)
+            ) and sender.must_repeat(answer):
+                pass
+
+    def draw_many(
+        self, shape: Mesh | Model, transforms: Iterable[glm.mat4] | ArrayLike, **keywords: Unpack[Keywords]
+    ) -> None:
+        """As `draw`, in each of a list of transforms, or of an (n, 4, 4) array."""
+        self.draw(shape, _Copies(matrices_of(transforms)), **keywords)  # type: ignore[arg-type]
 
     def billboards(
         self,
@@ -119,56 +165,49 @@ class Scene:
         color: ArrayLike = WHITE,
         angle: ArrayLike = 0,
         blend: Blend = Blend.ALPHA,
+        fog: bool = True,
     ) -> None:
-        """Pictures `size` wide that face the camera, such as particles. Light and fog do not reach them."""
-        texture, u, v = sheet_of(image, for_mesh=True)
+        """Pictures `size` wide that face the camera, such as particles. Light does not reach them."""
+        _, u, v = sheet_of(image, for_mesh=True)
         top = -0.5 if image is None else -0.5 * image.height / image.width
-        quads = make_quads(positions, angle, size, (-0.5, top, 0.5, -top), (0, 0, u, v), color)
-        projection = self.camera.projection
-        scale = projection[0, 0], -projection[1, 1]
-        filter = image.filter if isinstance(image, Image) else Filter.LINEAR
-        self._vdp.depth_func(Compare.LEQUAL)
-        draw_quads(self._vdp, quads, projection * self.camera.view, scale, texture, filter, blend)
+        rows = quads.make_quads(positions, angle, size, (-0.5, top, 0.5, -top), (0, 0, u, v), color)
+        mesh = Mesh(np.ravel(quads.words_of_corners(rows)).view(quads.VERTEX), two_sided=True)
+        zoom = self._current_view().projection
+        clamped: Any = Clamped(image)
+        scale = zoom[0], -zoom[5], 0, 0
+        self.draw(mesh, texture=clamped, program=programs.BILLBOARD, blend=blend, fog=fog, params=scale)
 
-    def _aim_at(self, texture: Texture | None) -> None:
-        self._vdp.set_render_target(texture)
-        self._vdp.viewport(0, 0, *(texture.size if texture else (WIDTH, HEIGHT)))
+    def shadows(
+        self, ground: Solid, positions: ArrayLike, *, radius: ArrayLike = 0.5, darkness: float = 0.5
+    ) -> None:
+        """A soft round shadow on the ground below each position. It fades as that rises."""
+        self.draw(blobs(ground, positions, radius, darkness))
 
-    def _usual_program(self, mesh: Mesh) -> vu.Program:
-        if "position_change" in mesh.inputs:
-            return programs.MORPH
-        return programs.FOG if self.fog else programs.LIT
+    def bake(self, shape: Mesh | Model, *, detail: float = 0.5, lightmap: bool = False) -> Model:
+        """With this scene's lights, and the shadows that it casts on itself, worked out `detail` apart."""
+        return bake(self._machine, Model.join([shape]), self.light, self.lights, detail, lightmap)
 
-    def _set_space(
-        self, transform: glm.mat4, morph: float, tint: Sequence[float]
-    ) -> tuple[Sequence[float], Sequence[float]]:
-        """Set constants 0 to 11, and give the fog's two."""
-        vdp, light, fog, view = self._vdp, self.light, self.fog, self.camera.view
-        to_view = view * transform
-        linear = glm.mat3(to_view)
-        vdp.set_winding(Winding.CW if glm.determinant(linear) < 0 else Winding.CCW)
-        vdp.set_vu_cdata(0, self.camera.projection * to_view)
-        x, y, z = normal_matrix(linear).to_tuple()
-        vdp.set_vu_cdata(4, _columns((*x, 0), (*y, 0), (*z, 0), (self._clock.seconds, morph, 0.5, 1)))
-        towards_light = view * glm.vec4(-glm.normalize(vec3(light.direction)), 0)
-        vdp.set_vu_cdata(8, _columns(towards_light, rgba(light.color), (*rgba(light.ambient)[:3], 1), tint))
-        if fog is None:
-            return NOTHING, NOTHING
-        if not fog.near < fog.far:
-            raise SdkError(f"the fog's near must be less than its far: {fog}")
-        depth = (glm.row(to_view, 2) + glm.vec4(0, 0, 0, fog.near)) / (fog.near - fog.far)
-        return (*rgba(fog.color)[:3], 0), depth.to_list()  # PyGLM 2.8's vec4.to_tuple() leaks
+    def bloom(self, strength: float = 1, threshold: float = 0.6) -> None:
+        """Make all that has been drawn glow, where it is brighter than `threshold`."""
+        self._effects.bloom(strength, threshold)
 
+    def motion_blur(self, amount: float = 0.5) -> None:
+        """Keep so much of the last frame, as it was at this call."""
+        self._effects.motion_blur(amount)
 
-def _usual_blend(image: Paintable, tint: Sequence[float]) -> Blend:
-    if tint[3] < 1:
-        return Blend.ALPHA
-    return Blend.CUTOUT if isinstance(image, Image) and image.transparent else Blend.OPAQUE
+    def fade(self, amount: float, color: Color = BLACK) -> None:
+        """Take all that has been drawn towards a colour, which is all there is at 1."""
+        self._effects.fade(amount, color)
 
-
-def _columns(*slots: glm.vec4 | Sequence[float]) -> glm.mat4:
-    """Four constants, as the matrix that sets them in one call."""
-    try:
-        return glm.mat4(*slots[0], *slots[1], *slots[2], *slots[3])
-    except TypeError:
-        raise SdkError(f"a VU constant is 4 numbers, not {slots[3]!r}") from None
+    def _current_view(self) -> View:
+        camera, light, fog, lights = self.camera, self.light, self.fog, self.lights
+        now = camera.__dict__, light.__dict__, fog and fog.__dict__, lights, self._fields_of_lights
+        try:
+            if self._view_made_from == now:
+                return self._view
+        except ValueError:  # a field has become an array
+            pass
+        self._view = make_view(camera, light, fog, lights)
+        self._fields_of_lights = [*map(vars, lights)]
+        self._view_made_from = *map(snapshot, (camera, light, fog)), list(lights), [*map(snapshot, lights)]
+        return self._view

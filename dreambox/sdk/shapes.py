@@ -6,10 +6,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from dreambox.plumbing.trig import sin_cos
 from dreambox.sdk.errors import SdkError
-from dreambox.sdk.mesh import VERTEX, Mesh, colors_of, unit
-from dreambox.sdk.paint import WHITE
+from dreambox.sdk.mesh import EMPTY, Mesh
+from dreambox.sdk.paint import WHITE, colors_of
 from dreambox.sdk.space import transform
+from dreambox.sdk.vertices import VERTEX, unit
 
 
 def surface(points: ArrayLike, *, colors: ArrayLike = WHITE, tiles: tuple[float, float] = (1, 1)) -> Mesh:
@@ -34,7 +36,7 @@ def surface(points: ArrayLike, *, colors: ArrayLike = WHITE, tiles: tuple[float,
     if rows > columns:  # fewer and longer runs
         index = index.T[::-1]
     runs = np.dstack([index[1:], index[:-1]]).reshape(len(index) - 1, -1)
-    return Mesh(vertices.take(np.hstack([runs[:, :1], runs, runs[:, -1:]]).ravel()), strip=True)
+    return EMPTY.remade(vertices.take(np.hstack([runs[:, :1], runs, runs[:, -1:]]).ravel()), strip=True)
 
 
 def lathe(
@@ -48,8 +50,8 @@ def lathe(
     if outline.ndim != 2 or outline.shape[1] != 2 or segments < 3:
         raise SdkError("a lathe needs (radius, y) points, and 3 segments or more")
     radius, y = outline[:, :1].round(12), outline[:, 1:]  # so that a pole is one point
-    angles = np.linspace(-math.pi, math.pi, segments + 1)
-    points = np.dstack(np.broadcast_arrays(radius * np.sin(angles), y, radius * np.cos(angles)))
+    sines, cosines = sin_cos(np.linspace(-math.pi, math.pi, segments + 1))
+    points = np.dstack(np.broadcast_arrays(radius * sines, y, radius * cosines))
     points[:, -1] = points[:, 0]
     return surface(points, colors=colors_of(colors).reshape(-1, 1, 4), tiles=tiles)
 
@@ -73,7 +75,7 @@ def box(width: float = 1, height: float | None = None, depth: float | None = Non
 
 def sphere(radius: float = 0.5, segments: int = 24) -> Mesh:
     angles = np.linspace(0, math.pi, max(2, segments // 2) + 1)
-    return lathe(radius * np.column_stack([np.sin(angles), np.cos(angles)]), segments)
+    return lathe(radius * np.column_stack(sin_cos(angles)), segments)
 
 
 def cylinder(radius: float = 0.5, height: float = 1, segments: int = 24) -> Mesh:
@@ -90,8 +92,8 @@ def cone(radius: float = 0.5, height: float = 1, segments: int = 24) -> Mesh:
 
 def torus(radius: float = 0.5, thickness: float = 0.2, segments: int = 24, sides: int = 12) -> Mesh:
     """`radius` is to the middle of the tube, and `thickness` is the tube's own radius."""
-    angles = np.linspace(0, math.tau, sides + 1)
-    return lathe(np.column_stack([radius + thickness * np.sin(angles), thickness * np.cos(angles)]), segments)
+    sines, cosines = sin_cos(np.linspace(0, math.tau, sides + 1))
+    return lathe(np.column_stack([radius + thickness * sines, thickness * cosines]), segments)
 
 
 def _slopes(grid: NDArray[Any]) -> NDArray[Any]:

@@ -52,6 +52,21 @@ CASES = {
     "vu/environment.vu": [
         ({}, ENLARGED, {"pos": POS, "tex": (0.5, 0.2, 0.5, 0.2), "col": (0.5, 0.25, 0.25, 0.5), "ocol": HAZE})
     ],
+    "vu/bright.vu": [({}, {}, {"pos": POS, "tex": TEX, "col": (0.5, 0.25, 0.25, 0.5), "ocol": HAZE})],
+    "vu/lightmap.vu": [
+        (
+            {4: (1, 0.5, 0), 5: (0.1, 0.2)},
+            {},
+            {"pos": POS, "tex": (0.5, 0.75, 0.1, 0.2), "col": (0.5, 0.125, 0, 0.5), "ocol": HAZE},
+        )
+    ],
+    "vu/billboard.vu": [
+        (
+            {1: (QUARTER,), 2: (10, 20, 0.25, 0.5)},
+            {15: (1, -2, 0, 0)},
+            {"pos": (-18, -14, -4, 4), "tex": (0.25, 0.5), "col": (0.5, 0.25, 0.5, 0.5), "ocol": HAZE},
+        )
+    ],
     "vu/waves.vu": [
         (
             {},

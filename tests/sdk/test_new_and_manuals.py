@@ -16,7 +16,10 @@ from dreambox.cli import main
 from dreambox.vdp import Vdp
 
 ROOT = Path(__file__).parents[2]
-TUTORIAL, API = ((ROOT / "docs" / name).read_text("utf-8") for name in ("tutorial.md", "api.md"))
+TUTORIAL, API, SCENE, LIGHTING, MODELS = (
+    (ROOT / "docs" / f"{name}.md").read_text("utf-8")
+    for name in ("tutorial", "api", "scene", "lighting", "models")
+)
 
 
 def blocks(page):
@@ -85,7 +88,9 @@ def test_new_writes_over_nothing(tmp_path, target):
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("main.py", "mine")]
 
 
-@pytest.mark.parametrize("code", [text for kind, text in blocks(API) if kind == "python"], ids=lambda _: "")
+@pytest.mark.parametrize(
+    "code", [text for kind, text in blocks(API + SCENE + LIGHTING) if kind == "python"], ids=lambda _: ""
+)
 def test_an_example_in_the_reference_draws(tmp_path, boot, code):
     dreambox("new", tmp_path / "game")
     (tmp_path / "game" / "main.py").write_text(f"from dreambox import sdk\n{code}", "utf-8")
@@ -98,4 +103,5 @@ def test_an_example_in_the_reference_draws(tmp_path, boot, code):
 def test_the_reference_names_everything():
     for_the_console = {"screen", "stats", "end_frame", "finish", "cancel", "close"}
     calls = {name for name in vars(Vdp) if not name.startswith("_")} - for_the_console
-    assert [name for name in sorted({*calls, *sdk.__all__}) if not re.search(rf"\b{name}\b", API)] == []
+    pages = API + SCENE + LIGHTING + MODELS
+    assert [name for name in sorted({*calls, *sdk.__all__}) if not re.search(rf"\b{name}\b", pages)] == []

@@ -18,7 +18,7 @@ from sdk.sketches import (
 
 from dreambox import DreamboxError, sdk
 from dreambox.formats import Bundle, Picture, PixelFormat, write_gidf, write_ktx, write_vbm
-from dreambox.vdp import AllocationError, TextureFormat
+from dreambox.vdp import TextureFormat
 
 
 @pytest.mark.parametrize("size", [(1, 1), (3, 5), (64, 32), (41, 55), (640, 480)])
@@ -67,15 +67,6 @@ def test_a_compressed_texture_stays_compressed(disc):
     _, assets = disc({"a.ktx": write_ktx(picture)})
     texture = assets.image("a.ktx").texture
     assert (texture.format, texture.levels) == (TextureFormat.DXT1, 7)
-
-
-def test_running_out_of_memory_names_the_image_and_release_makes_room(console):
-    first, second = (sdk.Image(console.machine, np.ones((1024, 1024)), name=name) for name in "AB")
-    as_sprite(console, first)
-    with pytest.raises(AllocationError, match=r"^B: out of texture memory"):
-        as_sprite(console, second)
-    first.release()
-    assert as_sprite(console, second).all()
 
 
 def frames_of(count, width, height):

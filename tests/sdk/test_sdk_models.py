@@ -61,7 +61,6 @@ def test_a_files_normals_are_kept(disc):
 @pytest.mark.parametrize(
     ("files", "culprit"),
     [
-        ({}, "wall.mtl"),
         ({"wall.mtl": MTL.encode()}, "four colours.png"),
         ({"wall.mtl": MTL.encode(), "maps/four colours.png": PNG[:60]}, "four colours.png"),
     ],

@@ -84,7 +84,7 @@ class Craft:
 
     def draw_hull(self, side: int, shade: float) -> None:
         color = (255, 110, 110) if self._race.dazed % 10 > 5 else (228 - 100 * shade,) * 3
-        pose = sdk.transform(scale=(1, side, 1)) * self._pose
+        pose = sdk.compose(sdk.transform(scale=(1, side, 1)), self._pose)
         self._scene.draw(self._hull, pose, texture=self._sheen, program=self._gloss, color=color)
 
     def draw_shadow(self) -> None:
@@ -116,8 +116,8 @@ class Craft:
         if not self._race.ending:
             flicker = 1 + 0.14 * math.sin(self._race.frame * 2.1)
             jets = sdk.transform((0, 0, models.ENGINES[0][2]), scale=(1, 1, (1 + 3 * self._thrust) * flicker))
-            scene.draw(self._flames, self._pose * jets, program=sdk.UNLIT, blend=sdk.Blend.ADD)
-            nozzles = [tuple(self._pose * glm.vec3(x, y, z + 0.5)) for x, y, z in models.ENGINES]
+            scene.draw(self._flames, sdk.compose(self._pose, jets), program=sdk.UNLIT, blend=sdk.Blend.ADD)
+            nozzles = [tuple(sdk.locate(self._pose, (x, y, z + 0.5))) for x, y, z in models.ENGINES]
             size = (1.5 + 1.5 * self._thrust) * flicker
             scene.billboards(self._glow, nozzles, size=size, color=(40, 150, 255), blend=sdk.Blend.ADD)
         for particles in (self._spray, self._sparks, self._confetti):

@@ -116,7 +116,7 @@ def palm(height: float, lean: float) -> tuple[sdk.Mesh, sdk.Mesh]:
     bend = (points[:, 1:2] / height) ** 2
     points[:, :1] += lean * bend
     leaves = fronds(8, 6.2, 0.95)
-    out = np.hypot(*leaves.vertices["position"][:, ::2].T)[:, None] / 6
+    out = np.linalg.norm(leaves.vertices["position"][:, ::2], axis=1, keepdims=True) / 6
     leaves = leaves.transformed(sdk.transform((lean, height, 0)))
     return swaying(trunk, bend * (0.4, 0, 0)), swaying(leaves, (0.4, 0, 0) + out * (0, 0.55, 0), out[:, 0])
 

@@ -83,7 +83,7 @@ class Sea:
             vdp.bind_texture_slot(unit, texture)
             vdp.set_sample_params_slot(unit, Filter.LINEAR)
             rows += [(1 / size, 0, drift / 2), (0, 1 / size, drift)]
-        vdp.set_vu_cdata(0, camera.projection * camera.view * grid)
+        vdp.set_vu_cdata(0, sdk.compose(camera.projection, camera.view, grid))
         vdp.set_vu_cdata(4, _of_the_grid(grid, rows))
 
     def _submit(self, strip: NDArray[Any], combiner: Combiner, blend: sdk.Blend) -> None:

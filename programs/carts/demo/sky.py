@@ -63,9 +63,9 @@ class Sky:
         mixed = HOURS[first] + (HOURS[first + 1] - HOURS[first]) * (at - first)
         self._dome.vertices["color"][:, :3] = mixed[self._dome_colors]
         self.palette = palette = Palette(*mixed.tolist())
-        self.sun = glm.normalize(glm.vec3(SUN_BEARING, 0.36 * (1 - hour) - 0.012, -1))
+        self.sun = _direction(SUN_BEARING, 0.36 * (1 - hour) - 0.012, -1)
         # The sun is ahead, but things are lit from the side, or all that the player saw would be in shade.
-        self.to_light = glm.normalize(glm.vec3(0.8, 0.75 - 0.4 * hour, 0.35 - 0.2 * hour))
+        self.to_light = _direction(0.8, 0.75 - 0.4 * hour, 0.35 - 0.2 * hour)
         self._scene.light = sdk.Light(-self.to_light, palette.light, palette.ambient)
         self._scene.fog = sdk.Fog(palette.horizon, 130, SIGHT)
 
@@ -85,9 +85,9 @@ class Sky:
             scroll=(0.15 + seconds / 400, 0),
         )
         if side > 0:
-            sun = [tuple(around * (self.sun * RADIUS * 0.8))]
-            scene.billboards(self._glow, sun, size=360, color=palette.sun, blend=sdk.Blend.ADD)
-            scene.billboards(self._disc, sun, size=58, color=(255, 250, 215), blend=sdk.Blend.ADD)
+            sun = [tuple(sdk.locate(around, self.sun * RADIUS * 0.8))]
+            scene.billboards(self._glow, sun, size=360, color=palette.sun, blend=sdk.Blend.ADD, fog=False)
+            scene.billboards(self._disc, sun, size=58, color=(255, 250, 215), blend=sdk.Blend.ADD, fog=False)
 
     def draw_flare(self, canvas: sdk.Canvas, strength: float) -> None:
         camera = self._scene.camera
@@ -104,6 +104,11 @@ class Sky:
             anchor=(0.5, 0.5),
             blend=sdk.Blend.ADD,
         )
+
+
+def _direction(x: float, y: float, z: float) -> glm.vec3:
+    """Not by `glm.normalize`, which rounds differently on ARM."""
+    return glm.vec3(x, y, z) / math.sqrt(x * x + y * y + z * z)
 
 
 def _band(elevations: list[float], tiles: tuple[float, float]) -> sdk.Mesh:

@@ -98,7 +98,8 @@ class World:
         behind = glm.vec3(course.place(race.distance - 13 + 2 * rush, self._lane + shake, 5.7 + self._height))
         ahead = glm.vec3(course.place(race.distance + 22, self._lane, 2.9 + 0.85 * self._height + shake))
         camera, aside = self._scene.camera, min(abs(orbit) * 1.6, 1)
-        camera.position = craft + sdk.transform(yaw=orbit) * (behind - craft) - glm.vec3(0, 2.4 * aside, 0)
+        swung = sdk.locate(sdk.transform(yaw=orbit), behind - craft)
+        camera.position = craft + swung - glm.vec3(0, 2.4 * aside, 0)
         camera.target = ahead + (craft + glm.vec3(0, 1.5, 0) - ahead) * aside
         camera.up = (race.sideways / 330 + course.bend(race.distance) * race.speed * 0.3, 1, 0)
         camera.fov = 1.02 + 0.24 * rush
@@ -154,5 +155,5 @@ class World:
             table = np.array(glows)
             places = table[:, :3] * (1, side, 1)
             self._scene.billboards(
-                self._glow, places, size=table[:, 3], color=table[:, 4:], blend=sdk.Blend.ADD
+                self._glow, places, size=table[:, 3], color=table[:, 4:], blend=sdk.Blend.ADD, fog=False
             )

@@ -27,7 +27,7 @@ def main(machine: Machine) -> Iterator[None]:
             place = sdk.transform(
                 (3 * math.sin(angle), 1, 3 * math.cos(angle)), pitch=time + index, roll=time
             )
-            scene.draw(shape, sdk.transform(scale=(1, side, 1)) * place, color=color)
+            scene.draw(shape, sdk.compose(sdk.transform(scale=(1, side, 1)), place), color=color)
 
     def draw_all(side: int) -> None:
         draw_shapes(side)

@@ -1,0 +1,1 @@
+"""Light, fog and shadows."""
