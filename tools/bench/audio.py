@@ -12,11 +12,12 @@ from dreambox.audio import SAMPLE_RATE, Audio
 from dreambox.audio.synth.notes import NOTE_COUNT
 
 FRAMES = 600
+TESTS = Path(__file__).parents[2] / "tests" / "audio"
 
 
 def start_music(audio: Audio) -> None:
     """24 filtered notes with vibrato. Each second has 30 new notes and 120 pitch bends."""
-    sys.path.append(str(Path(__file__).parents[2] / "tests" / "audio"))
+    sys.path.append(str(TESTS))
     sounds = import_module("sounds")
     zone = sounds.zone(cutoff=9000, mod_lfo_to_cutoff=900, vibrato_to_pitch=20, loop_mode=1, sample=0)
     audio.init_synth(sounds.build_font([zone]))
@@ -52,6 +53,11 @@ def main() -> None:
     slowest = max(microseconds_a_frame(audio, 60) for _ in range(60))
     print(f"the slowest second as the reverb dies: {slowest:.0f} µs a frame")
     print(f"silence: {microseconds_a_frame(audio):.1f} µs a frame (a few)")
+
+    for path in sorted(TESTS.glob("files/tone.*")):
+        audio.play_music(path.read_bytes(), loop=True)
+        print(f"streaming {path.suffix}: {microseconds_a_frame(audio):.0f} µs a frame")
+        audio.stop_music()
 
 
 if __name__ == "__main__":
