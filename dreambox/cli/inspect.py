@@ -1,6 +1,8 @@
 """`dreambox inspect`."""
 
+import os
 import sys
+import time
 from collections.abc import Sequence
 from contextlib import closing, redirect_stdout, suppress
 from pathlib import Path
@@ -14,19 +16,22 @@ from dreambox.carts.errors import CartCrash
 from dreambox.cli.run import DIFFICULTY, FILE
 from dreambox.console import Console
 from dreambox.debug.calls import counted
-from dreambox.debug.draw import walk
 from dreambox.debug.frame import Frame, read_frame
 from dreambox.debug.history import as_text, pixel_histories
-from dreambox.debug.page import write_page
-from dreambox.debug.player import DRAWS, Player
-from dreambox.debug.vu_trace import describe_vertex
+from dreambox.debug.page import Page
+from dreambox.debug.page.server import Server
+from dreambox.debug.recording import FrameRecorder
+from dreambox.debug.replay.draw import draw_numbered, draws_of
+from dreambox.debug.vu_debugger import Vertex
 from dreambox.devices.game import DEFAULT_DIFFICULTY
 from dreambox.errors import DreamboxError
-from dreambox.frontends.recording.pictures import capture_path, check_outputs
+from dreambox.frontends.recording.pictures import capture_path
+from dreambox.plumbing.file_kinds import PAGE
+from dreambox.plumbing.outputs import Output, check_outputs
 from dreambox.plumbing.terminal import one_line
 from dreambox.replay import Replay
 from dreambox.vdp import HEIGHT, WIDTH
-from dreambox.vdp.capture import CaptureError, Recorder
+from dreambox.vdp.capture import CaptureError
 
 MAX_PIXELS = 64
 PAGE_SUFFIXES = (".html", ".htm")
@@ -50,7 +55,8 @@ def _pairs(ctx: click.Context, param: click.Parameter, values: Sequence[str]) ->
     metavar="N",
     help="Counting from 1. The default is the first, or the last of --input.",
 )
-@click.option("-o", "--output", type=FILE, metavar="F.html", help="Write the page here.")
+@click.option("-o", "--output", type=FILE, metavar="F.html", help="Save the page, which stands alone.")
+@click.option("--serve", is_flag=True, help="Open the page in a browser, and answer it until Ctrl-C.")
 @click.option("--pixel", "pixels", multiple=True, callback=_pairs, metavar="X,Y", help="A pixel's history.")
 @click.option(
     "--vertex",
@@ -71,12 +77,19 @@ def _pairs(ctx: click.Context, param: click.Parameter, values: Sequence[str]) ->
 @click.option("--difficulty", type=DIFFICULTY, metavar="D", help="What the game is told.")
 @click.option("--trust", is_flag=True, help="Run a packed Python cart from elsewhere, and remember it.")
 def command(
-    cart: str, output: Path | None, pixels: list[Pair], vertices: list[Pair], from_draw: int, **start: Any
+    cart: str,
+    output: Path | None,
+    serve: bool,
+    pixels: list[Pair],
+    vertices: list[Pair],
+    from_draw: int,
+    **start: Any,
 ) -> None:
-    """Write a page that explains one frame of CART: its calls, its draws, its textures and its VU programs.
+    """Explain one frame of CART in a browser: its calls, pixels, textures and VU programs.
 
-    CART may also be such a page, which holds its frame. --pixel and --vertex may be repeated. They print
-    their answers, and with them a page is written only if -o is given.
+    CART may also be a page that -o or F9 saved, which holds its frame. --pixel and --vertex print their
+    answers, and may be repeated. With none of these three, the page is served until Ctrl-C; or, if there is
+    no terminal, saved under a new name.
     """
     _check_pixels(pixels)
     is_page = Path(cart).suffix.lower() in PAGE_SUFFIXES and not Path(cart).is_dir()
@@ -84,27 +97,46 @@ def command(
         raise click.UsageError(
             "a page holds one frame, so it takes no --frame, --input, --difficulty or --trust"
         )
-    if not (output or pixels or vertices):
-        output = capture_path(".html")
+    if not (output or serve or pixels or vertices):
+        serve = _is_attended()
+        output = None if serve else capture_path(".html")
     if output and output.suffix.lower() not in PAGE_SUFFIXES:
         raise click.BadParameter("a page's name ends in .html", param_hint="-o")
-    check_outputs({"-o": output}, [*filter(None, [start["script"]])])
+    check_outputs([Output("-o", output, PAGE)], [start["script"]])
     frame = read_frame(Path(cart)) if is_page else _capture(locate(cart), **start)
 
-    draws = sum(event.call in DRAWS for event in frame.capture.events)
-    for asked in (*(draw for draw, _ in vertices), *([from_draw] if from_draw > 1 else [])):
-        if not 1 <= asked <= draws:
-            raise CaptureError(f"there is no draw {asked}: the frame has {draws:,}, counted from 1")
+    if from_draw > 1:
+        draw_numbered(frame.capture, from_draw)
     for draw, vertex in vertices:
-        click.echo("\n  ".join([f"draw {draw}, vertex {vertex}", *_trace(frame, draw, vertex)]))
+        click.echo("\n  ".join([f"draw {draw}, vertex {vertex}", *Vertex(frame, draw, vertex).as_text()]))
     histories = pixel_histories(frame.capture, pixels) if pixels else {}
     for pixel, history in histories.items():
         click.echo("\n".join(as_text(pixel, history)))
-    if output:
-        write_page(frame, output, histories, from_draw)
-        click.echo(one_line(f"wrote {output}: frame {frame.number}, {counted(draws, 'draw')}"), err=True)
+    if output or serve:
+        page = Page(frame, histories, from_draw, vertices)
+        about = f"frame {frame.number}, {counted(len(draws_of(frame.capture)), 'draw')}"
+        if output:
+            page.write(output)
+            click.echo(one_line(f"wrote {output}: {about}"), err=True)
+        if serve:
+            _serve(page, about)
+        elif not (pixels or vertices):
+            click.echo(one_line(f"for all its answers: dreambox inspect {output} --serve"), err=True)
     if frame.crash and not is_page:
         raise DreamboxError(frame.crash)
+
+
+def _is_attended() -> bool:
+    """A script must not be kept waiting for a Ctrl-C."""
+    return bool(os.environ.get("BROWSER") or (sys.stderr and sys.stderr.isatty()))
+
+
+def _serve(page: Page, about: str) -> None:
+    with closing(Server(page)) as server, suppress(KeyboardInterrupt):
+        click.echo(f"serving {about}, until Ctrl-C, at {server.url}", err=True)
+        server.open_in_browser()
+        while True:
+            time.sleep(60)  # on Windows, Ctrl-C interrupts no other kind of wait
 
 
 def _check_pixels(pixels: list[Pair]) -> None:
@@ -125,10 +157,10 @@ def _capture(
     # What a cart prints is kept apart from the answers.
     with redirect_stdout(sys.stderr), replay.boot(cart, **options) as console:
         _run_up_to(console, replay, number)
-        recorder = Recorder(console.machine.vdp.core)
+        recorder = FrameRecorder(console)
         with suppress(CartCrash):  # what it drew until then may say why
             replay.play(console, 1)
-        return Frame.of(console, recorder.stop())
+        return recorder.stop()
 
 
 def _run_up_to(console: Console, replay: Replay, number: int) -> None:
@@ -139,17 +171,3 @@ def _run_up_to(console: Console, replay: Replay, number: int) -> None:
     if console.outcome:
         ending = console.outcome.name.lower()
         raise CaptureError(f"frame {number} never came: the game ended ({ending}) in frame {console.frame}")
-
-
-def _trace(frame: Frame, number: int, vertex: int) -> list[str]:
-    with closing(Player(frame.capture)) as player:
-        for event, draw in walk(player):
-            if draw and draw.number == number:
-                break
-            player.play(event)
-    assert draw
-    if not 0 <= vertex < draw.vertex_count:
-        raise CaptureError(
-            f"draw {number} has no vertex {vertex}: it has {draw.vertex_count:,}, counted from 0"
-        )
-    return describe_vertex(draw.program, draw.inputs, draw.constants, vertex)

@@ -1,4 +1,4 @@
-"""The frame inspector. It draws nothing itself: it replays a capture through a VDP, with changed state.
+"""The frame inspector and the profiler. They draw nothing themselves: they replay a capture through a VDP.
 
-vdp.capture -> player -> draw -> probe -> fates, history -> page
+recording -> frame -> replay/ -> history, vu_debugger -> page/
 """

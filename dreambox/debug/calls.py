@@ -5,7 +5,7 @@ import struct
 import numpy as np
 
 from dreambox import vu
-from dreambox.debug.player import Setting
+from dreambox.debug.replay.replayer import Setting
 from dreambox.debug.vu_trace import number, vector
 from dreambox.vdp import Combiner, Compare, Equation, Factor, Filter, Topology, Winding, Wrap
 from dreambox.vdp.capture import SCREEN, Capture, Event, Note

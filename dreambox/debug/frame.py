@@ -11,33 +11,39 @@ from typing import Any, BinaryIO, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dreambox.console import Console
+from dreambox import vu
 from dreambox.debug.calls import describe
-from dreambox.debug.draw import walk
-from dreambox.debug.player import Player
+from dreambox.debug.replay.draw import check_size, draws_of
+from dreambox.debug.replay.replayer import ALL_SETTINGS, Replayer
 from dreambox.vdp import HEIGHT, WIDTH, TextureFormat
 from dreambox.vdp.capture import (
     MAX_BYTES,
     SCREEN,
+    TEXTURE_ARGUMENT,
     Capture,
     CaptureError,
     Event,
     Note,
-    Stored,
+    Place,
+    Shape,
+    Stack,
     check_limits,
 )
-from dreambox.vdp.constants import TEXTURE_MEMORY
+from dreambox.vdp.constants import TEXTURE_MEMORY, TEXTURE_UNITS
 from dreambox.vdp.front.commands import Call, Command
-from dreambox.vdp.memory.textures import Texture, check_shape
+from dreambox.vdp.memory.textures import Texture, check_shape, level_sizes
+from dreambox.vdp.readback import Texels, read_depths
+from dreambox.vdp.saving import Tree
 
 VERSION = 1
+MAX_SOURCE_SIZE, MAX_SOURCES = 1 << 16, 500  # of VU programs
 MAX_PAGE_BYTES = 256 << 20  # up to the end of its frame
 OPENING, CLOSING = '<script type="application/json" id="{}">', "</script>"
 
 # What JSON of the wrong form can lead to.
 _DAMAGE = ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RuntimeError, zlib.error
 
-Place = tuple[int, int]  # an offset and a size, in bytes
+Extent = tuple[int, int]  # an offset and a size, in bytes
 
 
 class Frame(NamedTuple):
@@ -46,12 +52,11 @@ class Frame(NamedTuple):
     number: int
     log: list[str]
     crash: str
+    sources: tuple[vu.Program, ...] = ()
+    """Those of its VU programs whose source is known."""
 
-    @classmethod
-    def of(cls, console: Console, capture: Capture) -> "Frame":
-        """The frame that the console has just run, or has crashed in."""
-        crash = str(console.crash or "")
-        return cls(capture, console.title, console.frame + bool(crash), console.log_lines, crash)
+    def with_source(self, program: vu.Program) -> vu.Program:
+        return next((known for known in self.sources if known == program), program)
 
 
 class Pack:
@@ -59,11 +64,11 @@ class Pack:
 
     def __init__(self) -> None:
         self.size = 0
-        self._places: dict[bytes, Place] = {}
+        self._places: dict[bytes, Extent] = {}
         self._deflater = zlib.compressobj(1)
         self._deflated = bytearray()
 
-    def add(self, items: bytes | NDArray[Any]) -> Place:
+    def add(self, items: bytes | NDArray[Any]) -> Extent:
         data = items if isinstance(items, bytes) else items.tobytes()
         digest = hashlib.sha256(data).digest()
         if digest not in self._places:
@@ -73,34 +78,53 @@ class Pack:
             self.size += len(data)
         return self._places[digest]
 
-    def write(self, file: BinaryIO, name: str, contents: dict[str, Any]) -> None:
-        """One line of HTML. With every < escaped, no text in it can end the element."""
+    def as_json(self, contents: dict[str, Any]) -> bytes:
+        """With every < escaped, no text in it can end an element."""
         text = json.dumps(contents, separators=(",", ":")).replace("<", "\\u003c")
-        file.write(f'{OPENING.format(name)}{text[:-1]},"pack":"'.encode())
-        file.write(base64.b64encode(self._deflated + self._deflater.flush()))
-        file.write(f'"}}{CLOSING}\n'.encode())
+        packed = base64.b64encode(self._deflated + self._deflater.flush())
+        return b'%b,"pack":"%b"}' % (text[:-1].encode(), packed)
+
+
+def write_element(file: BinaryIO, name: str, contents: bytes) -> None:
+    """One line of HTML."""
+    file.writelines([OPENING.format(name).encode(), contents, CLOSING.encode(), b"\n"])
 
 
 def write_frame(file: BinaryIO, frame: Frame) -> None:
     pack = Pack()
 
     def events(given: list[Event]) -> list[Any]:
-        return [(call.name, arguments, pack.add(data)) for call, arguments, data in given]
+        return [(event.call.name, event.arguments, pack.add(event.data)) for event in given]
 
-    textures = [
-        {
-            **vars(stored),
-            "levels": {level: pack.add(texels) for level, texels in stored.levels.items()},
-            "depths": None if stored.depths is None else pack.add(stored.depths),
-        }
-        for stored in frame.capture.textures
-    ]
+    with closing(Replayer(frame.capture)) as replayer:
+        textures = [
+            {**shape._asdict(), **_contents(replayer, number, pack)}
+            for number, shape in enumerate(frame.capture.textures)
+        ]
     capture = {
         "textures": textures,
         "settings": events(frame.capture.settings),
         "events": events(frame.capture.events),
     }
-    pack.write(file, "frame", {"version": VERSION, **frame._asdict(), "capture": capture})
+    stacks: dict[Stack, int] = {}
+    code = {
+        "stack_of_event": [stacks.setdefault(event.stack, len(stacks)) for event in frame.capture.events],
+        "stacks": [*stacks],
+        "sources": [(program.source, program.name) for program in frame.sources],
+    }
+    contents = {"version": VERSION, **frame._asdict(), "capture": capture, **code}
+    write_element(file, "frame", pack.as_json(contents))
+
+
+def _contents(replayer: Replayer, number: int, pack: Pack) -> dict[str, Any]:
+    """A texture as the frame found it: decoded and at the console's own size, as the page shows it."""
+    texture = replayer.textures[number]
+    has_picture = texture.is_target and number < len(replayer.capture.start["textures"])
+    written = [level for level in range(texture.levels) if has_picture or texture.image.uploaded >> level & 1]
+    return {
+        "levels": {level: pack.add(replayer.texels(texture, level)) for level in written},
+        "depths": pack.add(read_depths(replayer.vdp.core, texture)) if has_picture else None,
+    }
 
 
 def read_frame(path: Path) -> Frame:
@@ -114,9 +138,15 @@ def read_frame(path: Path) -> Frame:
         saved = json.loads(line.strip()[len(opening) : -len(CLOSING)])
         if saved["version"] == VERSION:
             capture = _Unpacker(saved["pack"]).capture(**saved["capture"])
+            if "stacks" in saved:  # the first release's pages have neither these nor sources
+                _add_stacks(capture, saved["stacks"], saved["stack_of_event"])
             _rehearse(capture)
-            log = [*map(str, saved["log"])]
-            return Frame(capture, str(saved["title"]), int(saved["number"]), log, str(saved["crash"]))
+            title, log, crash = str(saved["title"]), [*map(str, saved["log"])], str(saved["crash"])
+            sources = tuple(
+                vu.assemble(source[:MAX_SOURCE_SIZE], str(name))
+                for source, name in saved.get("sources", [])[:MAX_SOURCES]
+            )
+            return Frame(capture, title, int(saved["number"]), log, crash, sources)
     except _DAMAGE as error:
         raise CaptureError(f"{path} is damaged: {error}") from None
     raise CaptureError(f"{path} was written by another version of dreambox; inspect the cart again")
@@ -129,54 +159,89 @@ class _Unpacker:
         inflater = zlib.decompressobj()
         self._data = memoryview(inflater.decompress(base64.b64decode(pack), MAX_BYTES + (1 << 20)))
         _require(inflater.eof, "its data is cut short, or too long")
-        self._pieces: dict[Place, bytes] = {}
+        self._pieces: dict[Extent, bytes] = {}
         self._size = 0
 
     def capture(self, textures: list[Any], settings: list[Any], events: list[Any]) -> Capture:
         check_limits(max(len(events), len(settings)), len(textures), 0)
-        return Capture(
-            [self._texture(number, **fields) for number, fields in enumerate(textures)],
-            [self._event(*fields) for fields in settings],
-            [self._event(*fields) for fields in events],
-        )
+        shapes = [self._shape(number, **fields) for number, fields in enumerate(textures)]
+        first, later = ([self._event(*fields) for fields in given] for given in (settings, events))
+        at_start = len(shapes) - sum(event.call == Note.ALLOC_TEXTURE for event in later)
+        records = [self._record(n, shapes[n], **textures[n]) for n in range(at_start)]
+        return Capture(_state_of(records, first), shapes, first, later)
 
     def _spend(self, size: int) -> None:
         self._size += size
         check_limits(0, 0, self._size)
 
-    def _texture(self, number: int, levels: dict[str, Place], depths: Place | None, **fields: Any) -> Stored:
-        stored = Stored(
-            **{**fields, "handle": int(fields["handle"]), "format": TextureFormat(fields["format"])}
-        )
-        shape = stored.format, stored.width, stored.height, stored.mipmap
+    def _shape(self, number: int, handle: int, format: int, **fields: Any) -> Shape:
+        shape = Shape(int(handle), TextureFormat(format), *(fields[name] for name in Shape._fields[2:]))
         if number == SCREEN:
             _require(
-                (stored.width, stored.height, stored.is_target) == (WIDTH, HEIGHT, True), "it has no screen"
+                (shape.width, shape.height, shape.is_target) == (WIDTH, HEIGHT, True), "it has no screen"
             )
         else:
-            check_shape(*shape)
-        texture = Texture(*shape, stored.is_target)
-        is_plain = stored.format == TextureFormat.RGBA8888 and not stored.mipmap
-        possible = texture.cost < TEXTURE_MEMORY and (is_plain if stored.is_target else not depths)
+            check_shape(shape.format, shape.width, shape.height, shape.mipmap)
+        texture = Texture(*shape[1:])
+        is_plain = shape.format == TextureFormat.RGBA8888 and not shape.mipmap
+        possible = texture.cost < TEXTURE_MEMORY and (is_plain or not shape.is_target)
         _require(possible, "a texture is not one that the console can have")
         self._spend(texture.host_bytes)
-        stored.levels = {int(n): self._array(place, "<u4", stored, int(n)) for n, place in levels.items()}
-        stored.depths = self._array(depths, "<f4", stored, 0) if depths else None
-        return stored
+        return shape
 
-    def _array(self, place: Place, kind: str, stored: Stored, level: int) -> NDArray[Any]:
-        shape = max(stored.height >> level, 1), max(stored.width >> level, 1)
-        return np.frombuffer(self._data, kind, place[1] // 4, place[0]).reshape(shape)
+    def _record(
+        self, number: int, shape: Shape, /, levels: dict[str, Extent], depths: Extent, **_: Any
+    ) -> Tree:
+        """A texture in a state of the VDP."""
+        sizes = level_sizes(shape.width, shape.height, shape.mipmap)
+        return {
+            **shape._asdict(),
+            "handle": None if number == SCREEN else number - 1,
+            "levels": [
+                self._array(levels[str(n)], size) if str(n) in levels else None
+                for n, size in enumerate(sizes)
+            ],
+            **({"depths": [self._array(depths, sizes[0])]} if shape.is_target else {}),
+        }
+
+    def _array(self, extent: Extent, size: tuple[int, int]) -> Texels:
+        words = np.frombuffer(self._data, np.uint32, extent[1] // 4, extent[0])
+        return words.reshape(max(size[1], 1), max(size[0], 1))
 
     def _event(self, name: str, given: list[int], place: list[int]) -> Event:
         call = Call[name] if name in Call.__members__ else Note[name]
         arguments = tuple(Command(arguments=tuple(given)).arguments)  # as the front end will see them
-        _require(call != Call.SET_RENDER_TARGET or arguments[0] >= 0, "a render target is missing")
+        if call in TEXTURE_ARGUMENT:
+            is_target, number = call == Call.SET_RENDER_TARGET, arguments[TEXTURE_ARGUMENT[Call(call)]]
+            _require(number >= 0 if is_target else number != SCREEN, "a call names the wrong texture")
         offset, size = place
         if (offset, size) not in self._pieces:
             self._spend(len(piece := self._data[offset : offset + size]))
             self._pieces[offset, size] = bytes(piece)
         return Event(call, arguments, self._pieces[offset, size])
+
+
+def _state_of(textures: list[Tree], settings: list[Event]) -> Tree:
+    """What is bound is left to the settings, which a replay makes anyway."""
+    unbound = [event for event in settings if event.call not in TEXTURE_ARGUMENT]
+    return {
+        "textures": textures,
+        "handles_seen": len(textures),
+        "target": SCREEN,
+        "units": [None] * TEXTURE_UNITS,
+        "settings": [[event.call.name, event.arguments, event.data] for event in unbound],
+        "query_result": 0,
+        "counts": [0, 0, 0],
+        "last_counts": [0, 0, 0],
+    }
+
+
+def _add_stacks(capture: Capture, given: list[Any], numbers: list[int]) -> None:
+    stacks = [
+        tuple(Place(str(function), str(file), int(line), str(code)) for function, file, line, code in stack)
+        for stack in given
+    ]
+    capture.events = [e._replace(stack=stacks[n]) for e, n in zip(capture.events, numbers, strict=True)]
 
 
 def _require(condition: bool, problem: str) -> None:
@@ -186,9 +251,11 @@ def _require(condition: bool, problem: str) -> None:
 
 def _rehearse(capture: Capture) -> None:
     """The front end checks each call, so that nothing later has to."""
-    with closing(Player(capture)) as player:
-        for event in capture.settings:
-            describe(capture, event)
-        for event, _ in walk(player):
-            player.play(event)
-            describe(capture, event)
+    check_size(capture)
+    with closing(Replayer(capture)) as replayer:
+        _require(replayer.state.keys() >= ALL_SETTINGS, "a setting is missing")
+        for event in capture.events:
+            replayer.play(event)
+    for event in (*capture.settings, *capture.events):
+        describe(capture, event)
+    draws_of(capture)

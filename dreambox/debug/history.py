@@ -9,13 +9,14 @@ from typing import NamedTuple
 import numpy as np
 
 from dreambox.debug.calls import Color, color_of, describe, describe_arguments, texture_name
-from dreambox.debug.draw import Draw, Numbers, walk
-from dreambox.debug.player import CLEARS, Player
-from dreambox.debug.probe import CLEAR, Probe
+from dreambox.debug.replay.draw import Draw, Numbers, walk
+from dreambox.debug.replay.probe import CLEAR, Probe
+from dreambox.debug.replay.replayer import CLEARS, WRITES, Replayer, written_by
 from dreambox.debug.vu_trace import number
+from dreambox.plumbing.terminal import one_line
 from dreambox.vdp import Combiner, Compare, Filter, Texture, TextureFormat, Wrap
-from dreambox.vdp.capture import SCREEN, Capture, Stored
-from dreambox.vdp.constants import TEXTURE_UNITS
+from dreambox.vdp.capture import SCREEN, Capture, Event, Shape, Stack
+from dreambox.vdp.constants import MAX_SIDE, TEXTURE_UNITS
 from dreambox.vdp.front.commands import Call
 from dreambox.vdp.readback import Region, read_depths, write_depths
 from dreambox.vu.instructions import COL, OCOL, TEX
@@ -23,6 +24,7 @@ from dreambox.vu.runner import Vectors
 
 MAX_ENTRIES = 500
 CANDIDATES_A_PASS = 32
+BAND = 512  # rows of the widest texture that one upload can hold
 
 Pixel = tuple[int, int]
 
@@ -31,6 +33,8 @@ class Stage(NamedTuple):
     name: str
     color: Color | None
     remark: str = ""
+    texel: tuple[int, int, int, int] | None = None
+    """The texture, level, x and y that it read."""
 
 
 class Entry(NamedTuple):
@@ -40,7 +44,10 @@ class Entry(NamedTuple):
     title: str
     stages: list[Stage]
     color: Color
-    depth: float
+    depth: float | None
+    stack: Stack = ()
+    primitive: int | None = None
+    corners: tuple[int, ...] = ()
 
     @property
     def heading(self) -> str:
@@ -48,30 +55,36 @@ class Entry(NamedTuple):
 
     @property
     def rows(self) -> list[Stage]:
-        return [*self.stages, Stage("leaves", self.color, f"depth {number(self.depth)}")]
+        depth = "" if self.depth is None else f"depth {number(self.depth)}"
+        return [*self.stages, Stage("leaves", self.color, depth)]
 
 
-def pixel_histories(capture: Capture, pixels: Sequence[Pixel]) -> dict[Pixel, list[Entry]]:
-    """For pixels of the screen."""
-    with closing(Player(capture)) as player:
-        reader = _Reader(player)
-        screen = player.textures[SCREEN]
+def pixel_histories(
+    capture: Capture, pixels: Sequence[Pixel], texture: int = SCREEN, level: int = 0
+) -> dict[Pixel, list[Entry]]:
+    """For pixels of the screen, or of any texture by its number in the capture."""
+    with closing(Replayer(capture)) as replayer:
+        reader, watched = _Reader(replayer), replayer.textures[texture]
         histories = {
-            at: [Entry(0, "at the frame's start", [], *reader.contents(screen, at))] for at in pixels
+            at: [Entry(0, "at the frame's start", [], *reader.contents(watched, at, level))] for at in pixels
         }
-        for call, (event, draw) in enumerate(walk(player), 1):
-            summaries = dict.fromkeys(pixels, describe(capture, event)) if event.call in CLEARS else {}
+        for call, (event, draw) in enumerate(walk(capture), 1):
+            summaries, clears = {}, event.call in CLEARS and replayer.target is watched
             for at, history in histories.items():
-                if draw and draw.target is screen:
-                    entries = reader.follow(draw, call, at, max(MAX_ENTRIES - len(history), 0))
+                if draw and draw.target == texture and _holds(draw.reach, at):
+                    entries = reader.follow(draw, event.stack, at, max(MAX_ENTRIES - len(history), 0))
                     history += entries or []
                     if entries is None:
                         summaries[at] = (
                             f"draw {draw.number}, not taken apart: the limit is {MAX_ENTRIES} entries"
                         )
-            player.play(event)
-            for at, title in summaries.items() if player.target is screen else ():
-                histories[at].append(Entry(call, title, [], *reader.contents(screen, at)))
+                elif clears or _writes(event, texture, level, at):
+                    summaries[at] = describe(capture, event)
+            replayer.play(event)
+            for at, title in summaries.items():
+                histories[at].append(
+                    Entry(call, title, [], *reader.contents(watched, at, level), event.stack)
+                )
     return histories
 
 
@@ -79,8 +92,21 @@ def as_text(pixel: Pixel, history: list[Entry]) -> Iterator[str]:
     yield f"pixel {pixel[0]},{pixel[1]} is {history[-1].color[:3]}"
     for entry in history:
         yield f"  {entry.heading}"
-        for name, color, remark in entry.rows:
+        if entry.stack:
+            yield f"    {'made by':15} {one_line(entry.stack[0])}"
+        for name, color, remark, _ in entry.rows:
             yield f"    {name:15} {f'{color!s:21} ' if color else ''}{remark}".rstrip()
+
+
+def _holds(region: Region, pixel: Pixel) -> bool:
+    return all(at in range(MAX_SIDE)[side] for at, side in zip(pixel[::-1], region, strict=True))
+
+
+def _writes(event: Event, texture: int, level: int, pixel: Pixel) -> bool:
+    if event.call not in WRITES:
+        return False
+    written, written_level, region = written_by(event)
+    return (written, written_level) == (texture, level) and _holds(region, pixel)
 
 
 def _region(pixel: Pixel) -> Region:
@@ -89,35 +115,39 @@ def _region(pixel: Pixel) -> Region:
 
 
 class _Reader:
-    def __init__(self, player: Player) -> None:
-        self._player, self._vdp = player, player.vdp
+    def __init__(self, replayer: Replayer) -> None:
+        self._replayer, self._vdp = replayer, replayer.vdp
         self._locator = cache(self._make_locator)
 
-    def contents(self, target: Texture, at: Pixel) -> tuple[Color, float]:
-        depth = read_depths(self._vdp.core, target, _region(at)).item()
-        return color_of(self._player.texels(target)[_region(at)].item()), depth
+    def contents(self, texture: Texture, at: Pixel, level: int = 0) -> tuple[Color, float | None]:
+        color = color_of(self._replayer.texels(texture, level)[_region(at)].item())
+        return color, self._depth(texture, at) if texture.is_target else None
 
-    def follow(self, draw: Draw, call: int, at: Pixel, room: int) -> list[Entry] | None:
+    def _depth(self, target: Texture, at: Pixel) -> float:
+        return float(read_depths(self._vdp.core, target, _region(at)).item())
+
+    def follow(self, draw: Draw, stack: Stack, at: Pixel, room: int) -> list[Entry] | None:
         """An entry for each primitive that covers the pixel, or None if there is no room for them."""
         first, end = draw.bounds
         near = np.flatnonzero(((first <= at) & (at < end)).all(axis=1))
         if not len(near):
             return []
-        with Probe(self._player, draw) as probe:
+        with Probe(self._replayer, draw) as probe:
             _show_plainly(probe)
             covering = list(islice(_covering(probe, near, at), room + 1))[::-1]
             if len(covering) > room:
                 return None
-            entries, contents = [], self.contents(draw.target, at)
+            entries, target = [], self._replayer.textures[draw.target]
+            contents = self.contents(target, at)[0], self._depth(target, at)
             for primitive in covering:
-                corners = draw.corners[primitive]
+                corners = tuple(draw.corners[primitive].tolist())
                 title = (
                     f"draw {draw.number}, {draw.kind} {primitive} (vertices {', '.join(map(str, corners))})"
                 )
-                vertices = draw.raw_outputs[corners][None]
+                vertices = draw.raw_outputs[draw.corners[[primitive]]]
                 stages = list(self._stages(probe, vertices, at, *contents))
                 contents = self._blend(probe, vertices, at, *contents)
-                entries.append(Entry(call, title, stages, *contents))
+                entries.append(Entry(draw.call, title, stages, *contents, stack, primitive, corners))
         return entries
 
     def _shade(self, probe: Probe, vertices: Vectors, at: Pixel, **outputs: float) -> Color:
@@ -138,7 +168,7 @@ class _Reader:
         if not any(self._shade(probe, vertices, at, col=1)):
             yield Stage("culling", None, "faces away, and is culled")
             return
-        incoming = self.contents(probe.target, at)[1]
+        incoming = self._depth(probe.target, at)
         self._set_depth(probe, at, depth)
         probe.set_tests(probe.compare)
         passes = any(self._shade(probe, vertices, at, col=1))
@@ -146,9 +176,9 @@ class _Reader:
         yield Stage("depth test", None, f"{number(incoming)} {probe.compare.name} {number(depth)}: {verdict}")
         if passes:
             yield from self._shading(probe, vertices, at)
-            state = self._player.state
+            state = self._replayer.state
             blend = (state[call, None] for call in (Call.BLEND_EQUATION, Call.BLEND_FUNC))
-            how = "; ".join(describe_arguments(self._player.capture, event) for event in blend)
+            how = "; ".join(describe_arguments(self._replayer.capture, event) for event in blend)
             yield Stage("blended with", color, how)
 
     def _shading(self, probe: Probe, vertices: Vectors, at: Pixel) -> Iterator[Stage]:
@@ -160,7 +190,7 @@ class _Reader:
         probe.reset()
         probe.set_tests()
         probe.set_blending(adding=False)
-        texture_op, vertex_op, texture_first = self._player.setting(Call.SET_TEX_COMBINE)[:3]
+        texture_op, vertex_op, texture_first = self._replayer.setting(Call.SET_TEX_COMBINE)[:3]
         source, second = self._shade(probe, vertices, at), self._shade(probe, vertices, at, ocol=0)
         self._vdp.set_tex_combine(Combiner(texture_op), Combiner.MUL)
         first = self._shade(probe, vertices, at, col=1, ocol=0)
@@ -172,9 +202,9 @@ class _Reader:
 
     def _texel(self, probe: Probe, vertices: Vectors, at: Pixel, unit: int) -> Stage:
         """Either unit is sampled as unit 0, given its coordinates."""
-        texture, vertices = self._player.bound(unit), vertices.copy()
+        texture, vertices = self._replayer.bound(unit), vertices.copy()
         vertices[:, :, TEX, :2] = vertices[:, :, TEX, 2 * unit : 2 * unit + 2]
-        smoothing, wrap_u, wrap_v = self._player.setting(Call.SET_SAMPLE_PARAMS, unit)[:3]
+        smoothing, wrap_u, wrap_v = self._replayer.setting(Call.SET_SAMPLE_PARAMS, unit)[:3]
         self._vdp.bind_texture(texture)
         self._vdp.set_sample_params(Filter(smoothing), Wrap(wrap_u), Wrap(wrap_v))
         texel = self._shade(probe, vertices, at, col=1, ocol=0)
@@ -183,18 +213,20 @@ class _Reader:
         self._vdp.bind_texture(self._locator(texture.size, texture.levels > 1, texture.image.uploaded | 1))
         self._vdp.set_sample_params(Filter.NEAREST, Wrap(wrap_u), Wrap(wrap_v))
         place = int.from_bytes(self._shade(probe, vertices, at, col=1, ocol=0), "little")
-        name = texture_name(self._player.capture, texture.handle)
-        where = f"level {place >> 24} at {place & 0xFFF},{place >> 12 & 0xFFF}"
-        return Stage(f"texel {unit}", texel, f"{name}, {where}, {Filter(smoothing).name}")
+        name = texture_name(self._replayer.capture, texture.handle)
+        level, x, y = place >> 24, place & 0xFFF, place >> 12 & 0xFFF
+        remark = f"{name}, level {level} at {x},{y}, {Filter(smoothing).name}"
+        return Stage(f"texel {unit}", texel, remark, (texture.handle, level, x, y))
 
     def _make_locator(self, size: tuple[int, int], mipmap: bool, uploaded: int) -> Texture:
         """A texture whose texels spell their own x, y and level."""
-        stored = Stored(-1, TextureFormat.RGBA8888, *size, mipmap, is_target=False)
-        for level in range(uploaded.bit_length()):
-            if uploaded >> level & 1:
-                x, y = (np.arange(max(side >> level, 1), dtype=np.uint32) for side in size)
-                stored.levels[level] = (x | y[:, None] << 12 | level << 24).astype(np.uint32)
-        return self._player.add_texture(stored)
+        texture = self._replayer.add_texture(Shape(-1, TextureFormat.RGBA8888, *size, mipmap, False))
+        for level in (level for level in range(texture.levels) if uploaded >> level & 1):
+            x, y = (np.arange(max(side >> level, 1), dtype=np.uint32) for side in size)
+            for top in range(0, len(y), BAND):
+                band = (x | y[top : top + BAND, None] << 12 | level << 24).astype(np.uint32)
+                self._vdp.set_texture_data_region(texture, (0, top, len(x), len(band)), band, level)
+        return texture
 
     def _blend(
         self, probe: Probe, vertices: Vectors, at: Pixel, color: Color, depth: float
@@ -204,7 +236,7 @@ class _Reader:
         self._vdp.clear_color(color)
         self._set_depth(probe, at, depth)
         probe.submit(vertices)
-        return self.contents(probe.target, at)
+        return color_of(probe.read(_region(at)).item()), self._depth(probe.target, at)
 
     def _set_depth(self, probe: Probe, at: Pixel, depth: float) -> None:
         write_depths(self._vdp.core, probe.target, np.array(depth, np.float32), _region(at))

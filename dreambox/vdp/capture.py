@@ -5,22 +5,26 @@ own, and its events use those. Nothing here runs unless a `Recorder` does.
 """
 
 import ctypes
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass
 from enum import IntEnum
 from typing import NamedTuple
 
 from dreambox.errors import DreamboxError
 from dreambox.jit import address_of
 from dreambox.vdp.constants import PACKED_SIZE, WIDE_SIZE, TextureFormat
-from dreambox.vdp.core import Core
+from dreambox.vdp.device import Vdp
 from dreambox.vdp.front.commands import Call, Command
 from dreambox.vdp.memory.textures import Texture
-from dreambox.vdp.readback import Depths, Texels, read_depths, view_texels
+from dreambox.vdp.saving import Tree
 
 MAX_EVENTS = 200_000
 MAX_TEXTURES = 10_000
 MAX_BYTES = 160 << 20  # of decoded textures, and of the calls' data
+# Finding a call's place takes long enough to get a huge frame taken for a stuck one.
+MAX_PLACED_CALLS, MAX_PLACED_DRAWS = 5000, 20_000
 SCREEN, NO_TEXTURE = 0, -1
+DRAWS = {Call.SUBMIT_VU, Call.DRAW_GEOMETRY}
 # Which argument names a texture.
 TEXTURE_ARGUMENT = {
     Call.BIND_TEXTURE: 1,
@@ -45,16 +49,31 @@ class Note(IntEnum):
     GET_DEPTH_QUERY_RESULT = -3
 
 
+class Place(NamedTuple):
+    """In a cart's code. A WebAssembly module may not know its files, and only Python has the `code`."""
+
+    function: str
+    file: str = ""
+    line: int = 0
+    code: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line} in {self.function}" if self.file else self.function
+
+
+Stack = tuple[Place, ...]  # the innermost call comes first
+
+
 class Event(NamedTuple):
     call: Call | Note
     arguments: tuple[int, ...] = ()
     data: bytes = b""
     """Of DRAW_GEOMETRY, the vertices once packed."""
+    stack: Stack = ()
 
 
-@dataclass(eq=False)
-class Stored:
-    """A texture as the frame found it. One that the frame allocated has no contents."""
+class Shape(NamedTuple):
+    """A texture, but for its contents. `handle` is the cart's."""
 
     handle: int
     format: TextureFormat
@@ -62,15 +81,17 @@ class Stored:
     height: int
     mipmap: bool
     is_target: bool
-    levels: dict[int, Texels] = field(default_factory=dict)  # those that have been written
-    depths: Depths | None = None
 
 
 @dataclass(eq=False)
 class Capture:
-    textures: list[Stored] = field(default_factory=list)
-    settings: list[Event] = field(default_factory=list)
-    events: list[Event] = field(default_factory=list)
+    start: Tree
+    """As `Vdp.save_state` gives it."""
+    textures: list[Shape]
+    """Those of `start` in its order, and then those that the frame allocates."""
+    settings: list[Event]
+    """Those of `start`, as the calls that would make them."""
+    events: list[Event]
 
 
 def check_limits(events: int, textures: int, size: int) -> None:
@@ -86,21 +107,21 @@ def check_limits(events: int, textures: int, size: int) -> None:
 class Recorder:
     """Make it between two frames, and `stop` it between two, on the thread that runs the cart."""
 
-    def __init__(self, core: Core) -> None:
-        self._core, self._capture = core, Capture()
+    def __init__(self, vdp: Vdp, find_stack: Callable[[], Stack] = tuple) -> None:
+        self._core = core = vdp.core
+        self._find_stack = find_stack
+        self._stacks: dict[Stack, Stack] = {}
+        self._draws = 0
         self._numbers: dict[int, int] = {}  # by handle
         self._data: dict[bytes, bytes] = {}  # a mesh that is drawn often is kept once
         self._size = 0
         self._refusal: CaptureError | None = None
-        textures = [core.screen, *sorted(core.memory.textures.values(), key=lambda texture: texture.handle)]
-        check_limits(0, len(textures), core.memory.host_bytes)
-        for texture in textures:
-            stored = self._add_texture(texture)
-            for level in range(texture.levels):
-                if texture.is_target or texture.image.uploaded >> level & 1:
-                    stored.levels[level] = view_texels(core, texture, level).copy()
-            stored.depths = read_depths(core, texture) if texture.is_target else None
-        self._capture.settings = read_settings(core, {address_of(t.image): n for n, t in enumerate(textures)})
+        check_limits(0, 1 + len(core.memory.textures), core.memory.host_bytes)
+        start = vdp.save_state(sharp=False)
+        self._capture = Capture(start, [], _settings_of(start), [])
+        for texture in (core.screen, *(texture for _, texture in sorted(core.memory.textures.items()))):
+            self._add_texture(texture)
+        self._capture.textures += map(_shape_of, core.released_but_bound())
         self._listener = _Listener(self._hear)
         core.registers.listener, core.observer = ctypes.cast(self._listener, ctypes.c_void_p).value or 0, self
 
@@ -124,6 +145,10 @@ class Recorder:
         self._core.registers.listener, self._core.observer = 0, None
 
     def _add(self, event: Event) -> None:
+        self._draws += (is_draw := event.call in DRAWS)
+        if self._draws <= MAX_PLACED_DRAWS if is_draw else len(self._capture.events) < MAX_PLACED_CALLS:
+            stack = self._find_stack()
+            event = event._replace(stack=self._stacks.setdefault(stack, stack))
         self._capture.events.append(event)
         try:
             check_limits(len(self._capture.events), len(self._capture.textures), self._size)
@@ -131,12 +156,10 @@ class Recorder:
             self._refusal = refusal
             self._detach()
 
-    def _add_texture(self, texture: Texture) -> Stored:
-        stored = Stored(texture.handle, texture.format, *texture.size, texture.levels > 1, texture.is_target)
+    def _add_texture(self, texture: Texture) -> None:
         self._numbers[texture.handle] = len(self._capture.textures)
-        self._capture.textures.append(stored)
+        self._capture.textures.append(_shape_of(texture))
         self._size += texture.host_bytes
-        return stored
 
     def _hear(self, command_address: int, data_address: int, size: int) -> int:
         command = Command.from_address(command_address)
@@ -152,29 +175,14 @@ class Recorder:
         return 0
 
 
-def read_settings(core: Core, numbers: dict[int, int]) -> list[Event]:
-    """Calls that would set every setting as it is. `numbers` has each texture's, by its image's address."""
-    settings = core.registers.settings
-    pixel, vertex, bindings = settings.pixel, settings.vertex, settings.vertex.bindings
-    events = [
-        Event(Call.SET_RENDER_TARGET, (numbers.get(settings.target, SCREEN),)),
-        Event(Call.VIEWPORT, tuple(vertex.viewport)),
-        Event(Call.SET_CULLING, (vertex.culling,)),
-        Event(Call.SET_WINDING, (vertex.winding,)),
-        Event(Call.DEPTH_FUNC, (pixel.depth_func,)),
-        Event(Call.DEPTH_WRITE, (pixel.depth_write,)),
-        Event(Call.BLEND_EQUATION, (pixel.equation,)),
-        Event(Call.BLEND_FUNC, (pixel.source_factor, pixel.destination_factor)),
-        Event(Call.SET_TEX_COMBINE, (pixel.texture_op, pixel.vertex_op, pixel.texture_first)),
-    ]
-    for number, unit in enumerate(pixel.units):
-        events.append(Event(Call.BIND_TEXTURE, (number, numbers.get(unit.image, NO_TEXTURE))))
-        events.append(Event(Call.SET_SAMPLE_PARAMS, (number, unit.filter, *unit.wraps)))
-    places = enumerate(zip(bindings.offsets, bindings.formats, strict=True))
+def _shape_of(texture: Texture) -> Shape:
+    return Shape(texture.handle, texture.format, *texture.size, texture.levels > 1, texture.is_target)
+
+
+def _settings_of(start: Tree) -> list[Event]:
+    bound = (NO_TEXTURE if number is None else number for number in start["units"])
     return [
-        *events,
-        Event(Call.UPLOAD_VU_PROGRAM, (), bytes(settings.words)[: 4 * settings.word_count]),
-        Event(Call.SET_VU_STRIDE, (bindings.stride,)),
-        *(Event(Call.SET_VU_LAYOUT, (slot, *place)) for slot, place in places),
-        Event(Call.SET_VU_CDATA, (0,), bytes(bindings.constants)),
+        Event(Call.SET_RENDER_TARGET, (start["target"],)),
+        *(Event(Call.BIND_TEXTURE, binding) for binding in enumerate(bound)),
+        *(Event(Call[name], tuple(arguments), data) for name, arguments, data in start["settings"]),
     ]

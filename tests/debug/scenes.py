@@ -3,7 +3,7 @@
 import numpy as np
 
 from dreambox import vu
-from dreambox.debug.frame import Frame
+from dreambox.debug.recording import FrameRecorder
 from dreambox.vdp import (
     PACKED_VERTEX,
     WIDE_VERTEX,
@@ -16,7 +16,6 @@ from dreambox.vdp import (
     Topology,
     Wrap,
 )
-from dreambox.vdp.capture import Recorder
 
 WHITE = (255, 255, 255, 255)
 
@@ -35,10 +34,10 @@ def corner(left, top, side=100, **attributes):
 
 
 def record(console, draw):
-    recorder = Recorder(console.machine.vdp.core)
+    recorder = FrameRecorder(console)
     draw(console.machine.vdp)
     console.step()
-    return Frame.of(console, recorder.stop())
+    return recorder.stop()
 
 
 def _random_vertices(rng, count, dtype=PACKED_VERTEX):
@@ -111,3 +110,71 @@ def medley(console, seed):
     scene.draw(console.machine.vdp)
     console.step()
     return record(console, scene.draw)
+
+
+def two_triangles(vdp):
+    vdp.clear_color((0, 0, 80))
+    vdp.clear_depth(1)
+    vdp.depth_func(Compare.LESS)
+    vdp.depth_write(True)
+    vdp.set_culling(True)
+    vdp.submit_vu(Topology.TRIANGLES, corner(100, 100, 200, z=0.25, col=(200, 0, 0, 255)))
+    texture = vdp.alloc_texture(8, 4, mipmap=True)
+    vdp.set_texture_data(texture, np.full((4, 8, 4), 255, np.uint8))
+    vdp.bind_texture(texture)
+    vdp.submit_vu(
+        Topology.TRIANGLES, np.hstack([corner(150, 150, 200, col=(0, 200, 0, 255)), corner(0, 0)[::-1]])
+    )
+
+
+# It draws a tinted triangle into a render texture, and that onto the top left half of the screen.
+TINT_CART = """\
+import numpy as np
+from dreambox import vu
+from dreambox.vdp import Filter, Topology, VertexFormat
+
+def draw_corner(vdp):
+    vdp.submit_vu(Topology.TRIANGLES, np.array([-1, 1, 0, 0, -1, -1, 0, 1, 1, 1, 1, 0], "f4"))
+
+def main(machine):
+    vdp, mirror = machine.vdp, machine.vdp.alloc_render_texture(16, 16)
+    vdp.upload_vu_program(vu.assemble(machine.files.read_text("/cd/vu/tint.vu")))
+    vdp.set_vu_stride(16)
+    vdp.set_vu_layout(0, 0, VertexFormat.FLOAT2)
+    vdp.set_vu_layout(1, 8, VertexFormat.FLOAT2)
+    vdp.set_sample_params(Filter.NEAREST)
+    while True:
+        vdp.set_render_target(mirror)
+        vdp.viewport(0, 0, 16, 16)
+        vdp.bind_texture(None)
+        vdp.set_vu_cdata(3, (0.5, 0.25, 0, 0.5))
+        draw_corner(vdp)
+        vdp.set_render_target(None)
+        vdp.viewport(0, 0, 640, 480)
+        vdp.clear_color((0, 0, 80))
+        vdp.bind_texture(mirror)
+        vdp.set_vu_cdata(3, (0.5, 0.5, 0.5, 0.5))
+        draw_corner(vdp)
+        yield
+"""
+TINT_PROGRAM = """\
+// Twice constant 3.
+ld r0 0   st pos r0
+ld r1 1   st tex r1
+ldc r2 3
+add r2 r2  // doubled
+st col r2
+ldc r3 15   st ocol r3
+"""
+
+
+def tint_cart(folder):
+    (folder / "vu").mkdir(parents=True)
+    (folder / "main.py").write_text(TINT_CART)
+    (folder / "vu/tint.vu").write_text(TINT_PROGRAM)
+    return folder
+
+
+def second_frame(console):
+    console.step()
+    return record(console, lambda vdp: None)

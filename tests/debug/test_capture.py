@@ -2,10 +2,11 @@ from contextlib import closing
 
 import numpy as np
 import pytest
-from debug.scenes import corner, medley, record
+from debug.scenes import corner, medley, record, second_frame, tint_cart
 
 from dreambox.debug.calls import describe
-from dreambox.debug.player import Player
+from dreambox.debug.history import pixel_histories
+from dreambox.debug.replay.replayer import Replayer
 from dreambox.vdp import Compare, TextureFormat, Topology, capture
 from dreambox.vdp.capture import SCREEN, CaptureError, Recorder
 from dreambox.vdp.readback import read_depths, view_texels
@@ -14,12 +15,31 @@ from dreambox.vdp.readback import read_depths, view_texels
 @pytest.mark.parametrize("seed", range(4))
 def test_a_replay_leaves_the_same_colours_and_depths(console, seed):
     frame, core = medley(console, seed), console.machine.vdp.core
-    with closing(Player(frame.capture)) as player:
+    with closing(Replayer(frame.capture)) as replayer:
         for event in frame.capture.events:
-            player.play(event)
-        for replayed, original in zip(player.textures, [core.screen, core.memory.textures[0]], strict=False):
-            assert np.array_equal(player.texels(replayed), view_texels(core, original))
-            assert np.array_equal(read_depths(player.vdp.core, replayed), read_depths(core, original))
+            replayer.play(event)
+        for replayed, original in zip(
+            replayer.textures, [core.screen, core.memory.textures[0]], strict=False
+        ):
+            assert np.array_equal(replayer.texels(replayed), view_texels(core, original))
+            assert np.array_equal(read_depths(replayer.vdp.core, replayed), read_depths(core, original))
+
+
+@pytest.mark.parametrize("scale", [2, 4])
+def test_a_frame_drawn_at_a_higher_scale_is_inspected_at_the_consoles_own(boot, tmp_path, scale):
+    cart = tint_cart(tmp_path)
+    frames = [second_frame(boot(cart, scale=each)) for each in (1, scale)]
+    native, scaled = (pixel_histories(frame.capture, [(100, 100), (600, 400)]) for frame in frames)
+    assert scaled == native and native[100, 100][0].color == (255, 128, 0, 255)
+
+
+def test_a_texture_that_is_released_but_still_bound_is_captured(console):
+    vdp = console.machine.vdp
+    vdp.bind_texture(texture := vdp.alloc_texture(1, 1))
+    vdp.set_texture_data(texture, bytes([9, 8, 7, 6]))
+    vdp.release_texture(texture)
+    frame = record(console, lambda vdp: vdp.submit_vu(Topology.TRIANGLES, corner(0, 0)))
+    assert pixel_histories(frame.capture, [(1, 1)])[1, 1][-1].color == (9, 8, 7, 6)
 
 
 def test_recording_changes_nothing_and_leaves_no_hook(boot):
@@ -27,7 +47,7 @@ def test_recording_changes_nothing_and_leaves_no_hook(boot):
     for console in (watched, plain):
         console.machine.vdp.clear_depth(0.25)
         console.machine.vdp.submit_depth_query(0.5, Compare.GREATER, 0, 0, 3, 3)
-    Recorder(watched.machine.vdp.core).stop()
+    Recorder(watched.machine.vdp).stop()
     core = watched.machine.vdp.core
     assert (core.registers.listener, core.observer) == (0, None)
     assert watched.machine.vdp.get_depth_query_result() == plain.machine.vdp.get_depth_query_result() == 9

@@ -87,7 +87,7 @@ def test_the_mip_level_is_named(console):
         vdp.submit_vu(Topology.TRIANGLES, corner(0, 0, 16, uv=[(0, 0), (0, 1), (1, 0)]))
 
     entries = pixel_histories(record(console, draw).capture, [(5, 2)])[5, 2]
-    assert ("texel 0", (2, 2, 2, 2), "texture 0, level 2 at 5,2, LINEAR") in entries[-1].stages
+    assert ("texel 0", (2, 2, 2, 2), "texture 0, level 2 at 5,2, LINEAR", (1, 2, 5, 2)) in entries[-1].stages
 
 
 def test_a_pile_past_the_limit_is_summed_up(console, monkeypatch):

@@ -1,3 +1,5 @@
+import gzip
+import json
 from pathlib import Path
 
 import pytest
@@ -5,6 +7,8 @@ from click.testing import CliRunner
 
 from dreambox.cli import main
 from dreambox.debug.frame import read_frame
+from dreambox.debug.page.answers import Answerer
+from dreambox.debug.page.server import Server
 
 CART = """
 import numpy as np
@@ -24,6 +28,7 @@ def main(machine):
 @pytest.fixture(autouse=True)
 def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("BROWSER", raising=False)
     Path("game.py").write_text(CART)
 
 
@@ -49,8 +54,35 @@ def test_a_page_holds_its_frame():
     Path("game.py").unlink()
     page = Path("Frame.HTML")
     page.write_bytes(b"\xef\xbb\xbf" + page.read_bytes().replace(b"\n", b"\r\n"))
-    assert inspect("Frame.HTML --pixel 0,479 --vertex 1,2 -o Frame.HTML") == direct
-    assert read_frame(page)[1:] == ("game", 2, ["frame 1", "frame 2"], "")
+    assert inspect("Frame.HTML --pixel 0,479 --vertex 1,2 -o again.html") == direct
+    assert read_frame(page)[1:5] == ("game", 2, ["frame 1", "frame 2"], "")
+
+
+def test_a_page_of_the_first_release_gives_the_same_answers_and_the_new_ones():
+    data = Path(__file__).parent / "data"
+    Path("old.html").write_bytes(gzip.decompress((data / "first_release.html.gz").read_bytes()))
+    for page, output in (("old.html", "new.html"), ("new.html", "new.html")):
+        assert inspect(f"{page} --pixel 10,2 -o {output}") == (data / "first_release.txt").read_text()
+    answerer = Answerer(frame := read_frame(Path("old.html")))
+    assert frame.log == ["ready"]
+    start, triangle = json.loads(answerer.answer({"edits": [], "about": ["pixel", 2, 0, 5, 1]}))
+    assert start["rows"][0][2] == "depth 0.6" and triangle["rows"][2][1] == [0, 255, 0, 255]
+    assert b"pos=[-1.0, 1.0, 0.5, 1.0]" in answerer.answer({"edits": [], "about": ["vertex", 2, 0]})
+
+
+def test_a_history_names_the_carts_line():
+    assert "    made by         game.py:8 in main\n" in inspect("game.py --pixel 0,479")
+
+
+def test_at_a_terminal_the_page_is_served_and_not_saved(monkeypatch):
+    def interrupt(server):
+        raise KeyboardInterrupt
+
+    monkeypatch.setenv("BROWSER", "any")
+    monkeypatch.setattr(Server, "open_in_browser", interrupt)
+    result = CliRunner().invoke(main, ["inspect", "game.py"], catch_exceptions=False)
+    assert result.exit_code == 0 and "until Ctrl-C, at http://127.0.0.1:" in result.stderr
+    assert not list(Path().glob("*.html"))
 
 
 def test_with_no_name_the_page_takes_a_new_one():
@@ -96,6 +128,8 @@ def test_bad_arguments(arguments, status, message):
         ('"SET_VU_STRIDE"', '"SET_FOG"', "is damaged"),
         ('"mipmap":false', '"mipmap":true', "not one that the console can have"),
         ('"SET_RENDER_TARGET",[0', '"SET_RENDER_TARGET",[-1', "is damaged"),
+        ('"BIND_TEXTURE",[0,-1', '"BIND_TEXTURE",[0,0', "names the wrong texture"),
+        ('"stack_of_event":[0', '"stack_of_event":[7', "is damaged"),
         ('"SUBMIT_VU",[2', '"SUBMIT_VU",[9', "is damaged"),
     ],
 )

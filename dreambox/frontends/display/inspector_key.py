@@ -1,6 +1,8 @@
-"""The window's key that writes the inspector's page for the next frame."""
+"""The window's key that saves the inspector's page for the next frame, and opens it in a browser."""
 
+import sys
 import threading
+from collections import deque
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -10,7 +12,13 @@ from dreambox.frontends.loop.session import Session
 from dreambox.frontends.recording.pictures import capture_path
 
 if TYPE_CHECKING:
-    from dreambox.vdp.capture import Recorder
+    from dreambox.debug.frame import Frame
+    from dreambox.debug.page.server import Server
+    from dreambox.debug.recording import FrameRecorder
+
+MAX_SERVERS = 4  # each holds a frame
+
+_servers: deque["Server"] = deque()  # they outlast a restart of the cart, and end with the process
 
 
 class InspectorKey:
@@ -18,8 +26,8 @@ class InspectorKey:
 
     def __init__(self, viewer: Viewer, session: Session) -> None:
         self._viewer, self._session = viewer, session
-        self._is_wanted = self._was_paused = False
-        self._recorder: Recorder | None = None
+        self._is_wanted = self._was_paused = self._is_closed = False
+        self._recorder: FrameRecorder | None = None
         self._writer: threading.Thread | None = None
         viewer.actions["inspect"] = self._ask
         session.before.append(self._before_frame)
@@ -31,6 +39,9 @@ class InspectorKey:
 
     def close(self) -> None:
         del self._viewer.actions["inspect"]
+        self._is_closed = True
+        if self._recorder:  # the cart crashed in the frame
+            self._viewer.attempt("inspect", partial(self._start_writing, self._recorder))
         if self._writer:
             self._writer.join()
 
@@ -41,12 +52,14 @@ class InspectorKey:
                 self._session.toggle_pause()
 
     def _before_frame(self, console: Console) -> None:
-        if self._is_wanted and not self._viewer.attempt("inspect", partial(self._record, console)):
+        if not self._is_wanted or console.machine.vdp.core.observer:  # the profiler has this frame
+            return
+        if not self._viewer.attempt("inspect", partial(self._record, console)):
             self._be_done()
 
     def _after_frame(self, console: Console) -> None:
         if recorder := self._recorder:
-            self._viewer.attempt("inspect", partial(self._start_writing, console, recorder))
+            self._viewer.attempt("inspect", partial(self._start_writing, recorder))
             self._be_done()
 
     def _be_done(self) -> None:
@@ -55,21 +68,26 @@ class InspectorKey:
             self._session.toggle_pause()
 
     def _record(self, console: Console) -> None:
-        from dreambox.vdp.capture import Recorder
+        from dreambox.debug.recording import FrameRecorder
 
-        self._recorder = Recorder(console.machine.vdp.core)
+        self._recorder = FrameRecorder(console)
 
-    def _start_writing(self, console: Console, recorder: "Recorder") -> None:
-        from dreambox.debug.frame import Frame
-        from dreambox.debug.page import write_page
-
-        frame, path = Frame.of(console, recorder.stop()), capture_path(".html")
-
-        def write() -> None:
-            write_page(frame, path, {})
-            self._viewer.notify(f"saved {path}")
-
-        self._writer = threading.Thread(
-            target=self._viewer.attempt, args=("inspect", write), name="inspector"
-        )
+    def _start_writing(self, recorder: "FrameRecorder") -> None:
+        job = partial(self._save_and_serve, recorder.stop())
+        self._writer = threading.Thread(target=self._viewer.attempt, args=("inspect", job), name="inspector")
         self._writer.start()
+
+    def _save_and_serve(self, frame: "Frame") -> None:
+        from dreambox.debug.page import Page
+        from dreambox.debug.page.server import Server
+
+        page, path = Page(frame, {}), capture_path(".html")
+        if self._viewer.attempt("saving the page", partial(page.write, path)):
+            self._viewer.notify(f"saved {path}")
+        if self._is_closed:
+            return
+        _servers.append(server := Server(page))
+        if len(_servers) > MAX_SERVERS:
+            _servers.popleft().close()
+        print(f"dreambox: serving frame {frame.number} at {server.url}", file=sys.stderr)
+        server.open_in_browser()

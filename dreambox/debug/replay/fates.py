@@ -9,10 +9,10 @@ from enum import IntEnum, IntFlag
 import numpy as np
 from numpy.typing import NDArray
 
-from dreambox.debug.draw import Draw, Numbers
-from dreambox.debug.probe import CLEAR, Probe
+from dreambox.debug.replay.draw import Draw, Numbers
+from dreambox.debug.replay.probe import CLEAR, Probe
 from dreambox.vdp import Compare
-from dreambox.vdp.readback import Region, Texels
+from dreambox.vdp.readback import Texels
 from dreambox.vu.runner import Vectors
 
 # A pass finds only the primitives on top, so a pile takes one for each layer. Beyond a few for each draw,
@@ -27,14 +27,15 @@ Bytes = NDArray[np.uint8]
 
 class Fate(IntEnum):
     DRAWN = 0
-    HIDDEN = 1
-    CULLED = 2
-    NOT_FINITE = 3
-    BEHIND = 4
-    OUTSIDE = 5
-    NO_SIZE = 6
-    NO_PIXEL = 7
-    PILED = 8
+    DRAWN_OVER = 1
+    HIDDEN = 2
+    CULLED = 3
+    NOT_FINITE = 4
+    BEHIND = 5
+    OUTSIDE = 6
+    NO_SIZE = 7
+    NO_PIXEL = 8
+    PILED = 9
 
 
 class Cut(IntFlag):
@@ -47,7 +48,8 @@ class Cut(IntFlag):
 
 EXPLANATIONS: dict[Fate | Cut, str] = {
     Fate.DRAWN: "drawn",
-    Fate.HIDDEN: "hidden: fails the depth test against what was there",
+    Fate.DRAWN_OVER: "hidden: later ones of this draw replace all its pixels",
+    Fate.HIDDEN: "hidden: fails the depth test at every pixel",
     Fate.CULLED: "culled: faces away",
     Fate.NOT_FINITE: "dropped: a position is NaN or infinite",
     Fate.BEHIND: "dropped: behind the eye, with no w above 0",
@@ -67,27 +69,32 @@ class Examiner:
     def __init__(self) -> None:
         self._free_passes, self._spare_work = 0, SPARE_WORK
 
-    def examine(self, probe: Probe, region: Region) -> tuple[Bytes, Texels]:
-        """Each primitive's fate and cuts, and a mark for each pixel of the region."""
+    def examine(self, probe: Probe) -> tuple[Bytes, Texels]:
+        """Each primitive's fate and cuts, and a mark for each pixel within the draw's reach."""
         self._free_passes = FREE_PASSES
         probe.untexture()
-        if probe.compare != Compare.ALWAYS:
-            probe.borrow_depths(region)
         fates = self._fates(probe)
-        marks = _marks(probe, region, fates)
         in_sight = (fates <= Fate.CULLED) | (fates == Fate.NO_PIXEL)
-        return fates | np.where(in_sight, _cuts(probe.draw.positions), 0), marks
+        return fates | np.where(in_sight, _cuts(probe.draw.positions), 0), _marks(probe, fates)
 
     def _fates(self, probe: Probe) -> Bytes:
-        draw = probe.draw
-        fates, rest = np.empty(len(draw.corners), np.uint8), np.arange(len(draw.corners))
-        rounds = {(probe.compare, probe.culls): Fate.DRAWN}
-        rounds.setdefault((Compare.ALWAYS, probe.culls), Fate.HIDDEN)
-        rounds.setdefault((Compare.ALWAYS, False), Fate.CULLED)
+        draw, tests_depth = probe.draw, probe.compare != Compare.ALWAYS
+        fates, rest = np.full(len(draw.corners), Fate.DRAWN, np.uint8), np.arange(len(draw.corners))
+        underneath = Fate.DRAWN_OVER if probe.is_opaque else Fate.DRAWN
+        hides_itself = tests_depth and probe.writes_depth
         probe.set_blending(adding=False)
-        for (compare, cull), fate in rounds.items():
-            probe.set_tests(compare, cull=cull)
-            rest = self._sift(probe, rest, fates, fate)
+        probe.set_tests(probe.compare, hides_itself, probe.culls)
+        if tests_depth:
+            probe.borrow_depths(draw.reach)
+        if (on_top := probe.on_top(rest, draw.reach)).any():
+            rest = (self._peel if hides_itself else self._sift)(probe, rest[~on_top], fates, underneath)
+        probe.set_blending(adding=False)
+        if tests_depth:
+            probe.set_tests(cull=probe.culls)
+            rest = self._sift(probe, rest, fates, Fate.HIDDEN)
+        if probe.culls:
+            probe.set_tests()
+            rest = self._sift(probe, rest, fates, Fate.CULLED)
         if len(rest):
             fates[rest] = _excuses(draw, rest)
         return fates
@@ -110,6 +117,18 @@ class Examiner:
                 empty.append(group)
         return np.concatenate(empty)
 
+    def _peel(self, probe: Probe, primitives: Numbers, fates: Bytes, fate: Fate) -> Numbers:
+        """The same, for a draw in which each primitive is tested against the depths of those before it."""
+        while len(primitives):
+            if not self._afford(probe.draw, np.arange(primitives[-1] + 1)):
+                fates[primitives] = Fate.PILED
+                return primitives[:0]
+            found = probe.on_top_among_all(primitives, probe.draw.region(primitives))
+            if not found.any():
+                break
+            fates[primitives[found]], primitives = fate, primitives[~found]
+        return primitives
+
     def _afford(self, draw: Draw, group: Numbers) -> bool:
         self._free_passes -= 1
         if self._free_passes >= 0:
@@ -120,18 +139,26 @@ class Examiner:
         return self._spare_work >= 0
 
 
-def _marks(probe: Probe, region: Region, fates: Bytes) -> Texels:
+def add_coverage(probe: Probe) -> None:
+    """Count the draw's layers in the marks that the probe's target holds."""
+    probe.untexture()
+    probe.set_blending(adding=True)
+    probe.set_tests(cull=probe.culls)
+    probe.paint(probe.draw.positions, COVERED)
+
+
+def _marks(probe: Probe, fates: Bytes) -> Texels:
     positions = probe.draw.positions
     probe.vdp.clear_color(CLEAR)
-    probe.set_blending(adding=True)
-    probe.set_tests(probe.compare, probe.writes_depth, probe.culls)
-    probe.paint(positions, PASSED)
-    probe.set_tests(cull=probe.culls)
-    probe.paint(positions, COVERED)
-    lost = (fates == Fate.CULLED) | (fates == Fate.HIDDEN)
+    add_coverage(probe)
+    lost = (fates >= Fate.DRAWN_OVER) & (fates <= Fate.CULLED)
     for ends in EDGES[: 1 if probe.draw.kind == "line" else 3]:
         probe.paint(positions[:, ends], np.where(lost[:, None], LOST_EDGE, EDGE))
-    return probe.read(region).copy()
+    if probe.compare != Compare.ALWAYS:
+        probe.borrow_depths(probe.draw.reach)
+    probe.set_tests(probe.compare, probe.writes_depth, probe.culls)
+    probe.paint(positions, PASSED)
+    return probe.read(probe.draw.reach).copy()
 
 
 def _cuts(positions: Vectors) -> Bytes:

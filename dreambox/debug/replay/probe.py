@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from dreambox import vu
-from dreambox.debug.draw import Draw, Numbers
-from dreambox.debug.player import Player
-from dreambox.vdp import Combiner, Compare, Equation, Factor, Topology
+from dreambox.debug.replay.draw import Draw, Numbers
+from dreambox.debug.replay.replayer import Replayer
+from dreambox.vdp import Combiner, Compare, Equation, Factor, Texture, Topology
 from dreambox.vdp.constants import TEXTURE_UNITS
 from dreambox.vdp.front.commands import Call
 from dreambox.vdp.readback import Region, Texels, read_depths, write_depths
@@ -19,17 +19,19 @@ from dreambox.vu.runner import Vectors
 PASS_THROUGH = bytes(vu.assemble(" ".join(f"ld r0 {slot} st {name} r0" for slot, name in enumerate(OUTPUTS))))
 BATCH = 1 << 14  # primitives
 CLEAR = (0, 0, 0, 0)
+NAME, OPAQUE = 0x00FFFFFF, 0xFF000000  # of a colour that names a primitive
 
 
 class Probe:
-    """A `with` block in which the player has the draw's state, but a spare target and `PASS_THROUGH`."""
+    """A `with` block in which the replayer has the draw's state, but a spare target and `PASS_THROUGH`."""
 
-    def __init__(self, player: Player, draw: Draw) -> None:
-        self.player, self.vdp, self.draw = player, player.vdp, draw
-        self.target = player.scratch(draw.target.size)
-        self.compare = Compare(player.setting(Call.DEPTH_FUNC)[0])
-        self.writes_depth = bool(player.setting(Call.DEPTH_WRITE)[0])
-        self.culls = bool(player.setting(Call.SET_CULLING)[0]) and draw.kind == "triangle"
+    def __init__(self, replayer: Replayer, draw: Draw, target: Texture | None = None) -> None:
+        self.replayer, self.vdp, self.draw = replayer, replayer.vdp, draw
+        self.target = target or replayer.scratch(draw.target_size)
+        self.compare = Compare(replayer.setting(Call.DEPTH_FUNC)[0])
+        self.writes_depth = bool(replayer.setting(Call.DEPTH_WRITE)[0])
+        self.culls = bool(replayer.setting(Call.SET_CULLING)[0]) and draw.kind == "triangle"
+        self.is_opaque = replayer.setting(Call.BLEND_FUNC)[:2] == (Factor.ONE, Factor.ZERO)
 
     def __enter__(self) -> Self:
         self.reset()
@@ -37,11 +39,11 @@ class Probe:
 
     def __exit__(self, kind: object, *_: object) -> None:
         if not kind:
-            self.player.restore()
+            self.replayer.restore()
 
     def reset(self) -> None:
         """Back to the state that the block began with."""
-        self.player.restore()
+        self.replayer.restore()
         self.vdp.set_render_target(self.target)
         self.vdp.upload_vu_program(PASS_THROUGH)
         self.vdp.set_vu_stride(16 * len(OUTPUTS))
@@ -64,8 +66,8 @@ class Probe:
 
     def borrow_depths(self, region: Region) -> None:
         """Those of the draw's own target, where it has yet to be made."""
-        core = self.vdp.core
-        write_depths(core, self.target, read_depths(core, self.draw.target, region), region)
+        core, own = self.vdp.core, self.replayer.textures[self.draw.target]
+        write_depths(core, self.target, read_depths(core, own, region), region)
 
     def submit(self, vertices: Vectors) -> None:
         """(primitives, 2 or 3 corners, 4 outputs, 4)."""
@@ -82,13 +84,24 @@ class Probe:
 
     def read(self, region: Region) -> Texels:
         self.vdp.end_frame()  # each pass is within the limit on a frame's work, but not all together
-        return self.player.texels(self.target)[region]
+        return self.replayer.texels(self.target)[region]
 
     def on_top(self, primitives: Numbers, region: Region) -> NDArray[np.bool_]:
         """Which of these are the last at some pixel. It takes untextured state, with no blending."""
-        self.vdp.clear_color(CLEAR)
         names = np.arange(1, len(primitives) + 1, dtype="<u4")
-        self.paint(self.draw.positions[primitives], names.view(np.uint8).reshape(-1, 4))
-        found = np.zeros(len(primitives) + 1, bool)
-        found[self.read(region)] = True
-        return found[1:]
+        return self._names_left(self.draw.positions[primitives], names, region)[1:]
+
+    def on_top_among_all(self, primitives: Numbers, region: Region) -> NDArray[np.bool_]:
+        """The same, while the draw's other primitives write their depths, in order, but leave no colour."""
+        names = np.zeros(primitives.max() + 1, "<u4")
+        names[primitives] = primitives + 1 | OPAQUE
+        self.borrow_depths(region)
+        self.vdp.blend_func(Factor.SRC_ALPHA, Factor.ONE_MINUS_SRC_ALPHA)
+        return self._names_left(self.draw.positions[: len(names)], names, region)[primitives + 1]
+
+    def _names_left(self, positions: Vectors, names: Texels, region: Region) -> NDArray[np.bool_]:
+        self.vdp.clear_color(CLEAR)
+        self.paint(positions, names.view(np.uint8).reshape(-1, 4))
+        found = np.zeros(len(names) + 1, bool)
+        found[self.read(region) & NAME] = True
+        return found

@@ -5,19 +5,26 @@ from collections.abc import Iterator
 from functools import cache
 
 from dreambox.vdp import Texture, TextureFormat, Vdp
-from dreambox.vdp.capture import Capture, Event, Note, Stored, read_settings
+from dreambox.vdp.capture import DRAWS, Capture, Event, Note, Shape
+from dreambox.vdp.constants import TEXTURE_UNITS
 from dreambox.vdp.front import dispatch
 from dreambox.vdp.front.commands import Call, Command
-from dreambox.vdp.readback import Texels, view_texels, write_depths
-from dreambox.vu.instructions import CONSTANT_SLOTS
+from dreambox.vdp.readback import WHOLE, Region, Texels, view_texels
+from dreambox.vu.instructions import CONSTANT_SLOTS, INPUT_SLOTS
 
-DRAWS = {Call.SUBMIT_VU, Call.DRAW_GEOMETRY}
 CLEARS = {Call.CLEAR_COLOR, Call.CLEAR_DEPTH}
 WRITES = {Call.SET_TEXTURE_DATA, Call.SET_TEXTURE_DATA_YUV, Call.COPY_FB_TO_TEXTURE}
 SETTINGS = set(Call) - DRAWS - CLEARS - WRITES - {Call.SUBMIT_DEPTH_QUERY}
-BY_SLOT = {Call.BIND_TEXTURE, Call.SET_SAMPLE_PARAMS, Call.SET_VU_LAYOUT}
+SLOTS = {
+    Call.BIND_TEXTURE: TEXTURE_UNITS,
+    Call.SET_SAMPLE_PARAMS: TEXTURE_UNITS,
+    Call.SET_VU_LAYOUT: INPUT_SLOTS,
+    Call.SET_VU_CDATA: CONSTANT_SLOTS,
+}
+ALL_SETTINGS = {(call, None) for call in SETTINGS - SLOTS.keys()} | {
+    (call, slot) for call, count in SLOTS.items() for slot in range(count)
+}
 CONSTANT_SIZE = 16
-BAND = 512  # rows of the widest texture that one upload can hold
 
 Setting = tuple[Call | Note, int | None]  # a call, and its unit or slot if it has one
 
@@ -33,42 +40,57 @@ def settings_of(event: Event) -> Iterator[tuple[Setting, Event]]:
                 Event(event.call, (slot,), event.data[CONSTANT_SIZE * i :][:CONSTANT_SIZE]),
             )
     elif event.call in SETTINGS:
-        yield (event.call, event.arguments[0] if event.call in BY_SLOT else None), event
+        yield (event.call, event.arguments[0] if event.call in SLOTS else None), event
 
 
-class Player:
-    """A texture's handle on `vdp` is its number in the capture. The screen is one more render texture."""
+def written_by(event: Event) -> tuple[int, int, Region]:
+    """The texture, the level and the part of it that one of `WRITES` goes to."""
+    arguments = event.arguments
+    if event.call == Call.COPY_FB_TO_TEXTURE:
+        return arguments[0], 0, _region_of(*arguments[5:9])
+    if event.call == Call.SET_TEXTURE_DATA:
+        return arguments[0], arguments[1], _region_of(*arguments[3:7]) if arguments[2] else WHOLE
+    return arguments[0], 0, WHOLE
+
+
+def _region_of(x: int, y: int, width: int, height: int) -> Region:
+    return slice(max(y, 0), max(y + height, 0)), slice(max(x, 0), max(x + width, 0))
+
+
+class Replayer:
+    """A texture's handle on `vdp` is its number in the capture, and the screen has one too."""
 
     def __init__(self, capture: Capture) -> None:
         self.capture = capture
         self.vdp = Vdp(threads=1)  # nearly every call is waited for, which threads only slow down
         self.state: dict[Setting, Event] = {}
-        self.textures = [self.add_texture(stored) for stored in capture.textures]
-        self.scratch = cache(self._add_target)
+        self.vdp.load_state(capture.start)
+        self.textures = self._renumbered()
+        self.textures += map(self.add_texture, capture.textures[len(self.textures) :])
+        self.scratch = cache(self.add_target)
         """A spare target, by its size."""
-        for event in (*read_settings(self.vdp.core, {}), *capture.settings):
+        for event in capture.settings:
             self.play(event)
 
     def close(self) -> None:
         self.vdp.close()
 
-    def add_texture(self, stored: Stored) -> Texture:
-        texture = Texture(
-            TextureFormat.RGBA8888, stored.width, stored.height, stored.mipmap, stored.is_target
-        )
-        texture.cost = texture.host_bytes = 0  # the capture's limits apply, not the console's
+    def _renumbered(self) -> list[Texture]:
         core = self.vdp.core
+        textures = [core.screen, *core.memory.textures.values(), *core.retired]
+        core.retired.clear()
+        core.memory.replace_all([], 0)
+        return [*map(self._enter, textures)]
+
+    def add_texture(self, shape: Shape) -> Texture:
+        """It is blank, and is never released."""
+        return self._enter(Texture(*shape[1:]))
+
+    def _enter(self, texture: Texture) -> Texture:
+        core = self.vdp.core
+        texture.cost = texture.host_bytes = 0  # the capture's limits apply, not the console's
         core.memory.add(texture)
         core.registers.handles_seen = core.memory.handles_seen
-        for level, texels in stored.levels.items():
-            for top in range(0, len(texels), BAND):
-                band = texels[top : top + BAND]
-                self.vdp.set_texture_data_region(texture, (0, top, *band.shape[::-1]), band, level)
-        if stored.depths is not None:
-            write_depths(core, texture, stored.depths)
-        self.vdp.end_frame()
-        self.vdp.finish()
-        texture.format = texture.image.format = stored.format  # that of the frame's own uploads
         return texture
 
     def play(self, event: Event) -> None:
@@ -98,8 +120,8 @@ class Player:
     def texels(self, texture: Texture, level: int = 0) -> Texels:
         return view_texels(self.vdp.core, texture, level)
 
-    def _add_target(self, size: tuple[int, int]) -> Texture:
-        return self.add_texture(Stored(-1, TextureFormat.RGBA8888, *size, mipmap=False, is_target=True))
+    def add_target(self, size: tuple[int, int]) -> Texture:
+        return self.add_texture(Shape(-1, TextureFormat.RGBA8888, *size, mipmap=False, is_target=True))
 
     def _send(self, event: Event) -> None:
         call, core = Call.SUBMIT_VU if event.call in DRAWS else event.call, self.vdp.core

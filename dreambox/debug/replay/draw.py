@@ -1,17 +1,18 @@
 """One draw, taken apart: what the VU makes of its vertices, and which of them make each primitive."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cached_property, lru_cache
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
 
 from dreambox import vu
-from dreambox.debug.player import DRAWS, Player
+from dreambox.debug.replay.replayer import Setting, settings_of
 from dreambox.debug.vu_trace import loaded_inputs, used_slots
 from dreambox.vdp import Topology
-from dreambox.vdp.capture import Capture, CaptureError, Event
+from dreambox.vdp.capture import DRAWS, Capture, CaptureError, Event
 from dreambox.vdp.front.commands import Call
 from dreambox.vdp.readback import Region
 from dreambox.vu.instructions import COL, CONSTANT_SLOTS, TARGET_BIT, Instruction, Opcode
@@ -30,22 +31,26 @@ def _program(code: bytes) -> vu.Program:
 
 
 class Draw:
-    """The draw that a player is about to make. `number` counts from 1."""
+    """`number` counts among the draws and `call` among all calls, both from 1."""
 
-    def __init__(self, player: Player, event: Event, number: int) -> None:
-        self.number, self.topology, self.target = number, Topology(event.arguments[0]), player.target
-        self.viewport = player.setting(Call.VIEWPORT)[:4]
-        self.program = _program(player.state[Call.UPLOAD_VU_PROGRAM, None].data)
-        constants = b"".join(player.state[Call.SET_VU_CDATA, slot].data for slot in range(CONSTANT_SLOTS))
+    def __init__(
+        self, capture: Capture, state: Mapping[Setting, Event], event: Event, number: int, call: int
+    ) -> None:
+        self.number, self.call, self.topology = number, call, Topology(event.arguments[0])
+        self.target = state[Call.SET_RENDER_TARGET, None].arguments[0]
+        self.target_size = capture.textures[self.target].width, capture.textures[self.target].height
+        self.viewport = state[Call.VIEWPORT, None].arguments[:4]
+        self.program = _program(state[Call.UPLOAD_VU_PROGRAM, None].data)
+        constants = b"".join(state[Call.SET_VU_CDATA, slot].data for slot in range(CONSTANT_SLOTS))
         slots = np.frombuffer(constants, "<f4").reshape(-1, 4)
         self.constants = {first: slots[first : first + 4].T for first in range(0, CONSTANT_SLOTS, 4)}
-        stride = player.setting(Call.SET_VU_STRIDE)[0]
+        stride = state[Call.SET_VU_STRIDE, None].arguments[0]
         self.vertex_count = len(event.data) // stride
         self._vertices: dict[str, Any] = {
             "vertices": event.data,
             "stride": min(stride, len(event.data) + 1),
             "layout": {
-                slot: player.setting(Call.SET_VU_LAYOUT, slot)[:2]
+                slot: state[Call.SET_VU_LAYOUT, slot].arguments[1:3]
                 for slot in used_slots(self.program, Opcode.LD)
             },
         }
@@ -96,33 +101,59 @@ class Draw:
         with np.errstate(all="ignore"):
             pixels = origin + (self.positions[..., :2] / np.where(w > 0, w, np.nan) * (1, -1) + 1) * size / 2
         # NaN, from a corner behind the eye, loses to the limit.
-        first = np.fmin(np.fmax(pixels.min(axis=1) - margin, 0), self.target.size)
-        end = np.fmax(np.fmin(pixels.max(axis=1) + margin, self.target.size), 0)
+        first = np.fmin(np.fmax(pixels.min(axis=1) - margin, 0), self.target_size)
+        end = np.fmax(np.fmin(pixels.max(axis=1) + margin, self.target_size), 0)
         return first.astype(np.intp), end.astype(np.intp)
+
+    @cached_property
+    def reach(self) -> Region:
+        """Where to look for any of its pixels."""
+        return self.region(np.arange(len(self.corners))) if len(self.corners) else (slice(0, 0), slice(0, 0))
 
     def region(self, primitives: Numbers) -> Region:
         """Where to look for these primitives' pixels."""
         first, end = self.bounds
         (left, top), (right, bottom) = first[primitives].min(axis=0), end[primitives].max(axis=0)
-        return slice(top, bottom), slice(left, right)
+        return slice(int(top), int(bottom)), slice(int(left), int(right))
 
 
-def walk(player: Player) -> Iterator[tuple[Event, Draw | None]]:
-    """Each event, with its draw if it is one. The caller plays it."""
-    _check_size(player.capture, player.setting(Call.SET_VU_STRIDE)[0])
-    number = 0
-    for event in player.capture.events:
-        number += event.call in DRAWS
-        yield event, Draw(player, event, number) if event.call in DRAWS else None
+_draws: WeakKeyDictionary[Capture, list[Draw]] = WeakKeyDictionary()
 
 
-def _check_size(capture: Capture, stride: int) -> None:
-    draws = vertices = 0
-    for call, arguments, data in capture.events:
-        if call == Call.SET_VU_STRIDE:
-            stride = max(arguments[0], 1)
-        elif call in DRAWS:
-            draws, vertices = draws + 1, vertices + len(data) // stride
+def draws_of(capture: Capture) -> list[Draw]:
+    """They are kept with the capture, so that its vertices go through the VU once for all questions."""
+    if capture not in _draws:
+        check_size(capture)
+        state = dict(setting for event in capture.settings for setting in settings_of(event))
+        draws: list[Draw] = []
+        for call, event in enumerate(capture.events, 1):
+            if event.call in DRAWS:
+                draws.append(Draw(capture, state, event, len(draws) + 1, call))
+            state.update(settings_of(event))
+        _draws[capture] = draws
+    return _draws[capture]
+
+
+def draw_numbered(capture: Capture, number: int) -> Draw:
+    draws = draws_of(capture)
+    if not 1 <= number <= len(draws):
+        raise CaptureError(f"there is no draw {number}: the frame has {len(draws):,}, counted from 1")
+    return draws[number - 1]
+
+
+def walk(capture: Capture) -> Iterator[tuple[Event, Draw | None]]:
+    """Each event, with its draw if it is one."""
+    draws = iter(draws_of(capture))
+    return ((event, next(draws) if event.call in DRAWS else None) for event in capture.events)
+
+
+def check_size(capture: Capture) -> None:
+    draws, vertices, stride = 0, 0, 1
+    for event in (*capture.settings, *capture.events):
+        if event.call == Call.SET_VU_STRIDE:
+            stride = max(event.arguments[0], 1)
+        elif event.call in DRAWS:
+            draws, vertices = draws + 1, vertices + len(event.data) // stride
     if draws > MAX_DRAWS or vertices > MAX_VERTICES:
         raise CaptureError(
             f"the frame is too large to inspect: it has {draws:,} draws and {vertices:,} vertices, "

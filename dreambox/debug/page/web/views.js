@@ -8,8 +8,16 @@ const HEAT = [
   [0, [0, 0, 0]], [1, [30, 50, 130]], [2, [20, 130, 170]], [3, [40, 180, 100]], [4, [220, 220, 60]],
   [6, [250, 150, 40]], [10, [230, 50, 40]], [20, [255, 160, 220]], [50, [255, 255, 255]],
 ];
-const key = (color, text) => element("span", { className: "color" }, swatch(color), text);
+const sample = (color, text) => element("span", { className: "color" }, swatch(color), text);
 const halfway = (a, b) => ((a & 0xfefefe) >>> 1) + ((b & 0xfefefe) >>> 1);
+const leavesOutDraws = (texture, call) => changesSinceClear(texture, call).some((change) => change.leftOut);
+
+const asGrey = (shift) => (color) => 0x010101 * ((color >>> shift) & 255);
+const CHANNELS = { RGB: (color) => color, RGBA: (color) => color, R: asGrey(0), G: asGrey(8), B: asGrey(16), A: asGrey(24) };
+
+function colorView(texture, call, level, channels) {
+  return { pixels: planeOf(texture, level, "colors", call).map(CHANNELS[channels]), legend: [], hasAlpha: channels === "RGBA" };
+}
 
 function depthView(texture, call) {
   const depths = planeOf(texture, 0, "depths", call);
@@ -20,10 +28,10 @@ function depthView(texture, call) {
     if (depth < 1 && depth > far) far = depth;
   }
   const grey = (depth) => (depth === 0 ? 255 : depth === 1 ? 0 : 235 - (195 * (depth - near)) / (far - near || 1));
-  const between = near > far ? [] : [key([235, 235, 235], number(near)), key([40, 40, 40], number(far))];
+  const between = near > far ? [] : [sample([235, 235, 235], number(near)), sample([40, 40, 40], number(far))];
   return {
     pixels: new Uint32Array(depths.length).map((_, place) => 0x010101 * Math.round(grey(depths[place]))),
-    legend: [key([255, 255, 255], "0"), ...between, key([0, 0, 0], "1")],
+    legend: [sample([255, 255, 255], "0"), ...between, sample([0, 0, 0], "1")],
     tell: (place) => `depth ${number(depths[place])}`,
   };
 }
@@ -32,11 +40,13 @@ function overdrawView(texture, call) {
   const [covered, passed] = [COVERED, PASSED].map((shift) => totalsOf(texture, shift, call));
   const hottest = HEAT.at(-1)[0];
   const ramp = Array.from({ length: hottest + 1 }, (_, count) => wordOf(HEAT.findLast(([least]) => least <= count)[1]));
+  const isPartial = leavesOutDraws(texture, call);
+  const passes = (place) => (isPartial ? "" : `; ${passed[place]} passed the depth test`);
   const mean = covered.reduce((sum, count) => sum + count, 0) / covered.length;
   return {
     pixels: covered.map((count) => ramp[Math.min(count, hottest)]),
-    legend: [`${mean.toFixed(2)} layers a pixel`, ...HEAT.map(([least, color]) => key(color, String(least)))],
-    tell: (place) => `covered ${counted(covered[place], "time")}; ${passed[place]} passed the depth test`,
+    legend: [`${mean.toFixed(2)} layers a pixel`, ...HEAT.map(([least, color]) => sample(color, String(least)))],
+    tell: (place) => `covered ${counted(covered[place], "time")}${passes(place)}`,
   };
 }
 
@@ -46,25 +56,24 @@ function wireframeView(texture, call) {
   const pixelOf = (color, place) => (edges[place] ? edge : lost[place] ? lostEdge : (color & 0xfcfcfc) >>> 2);
   return {
     pixels: planeOf(texture, 0, "colors", call).map(pixelOf),
-    legend: [key(EDGE_COLOR, "edges"), key(LOST_EDGE_COLOR, "culled or hidden")],
+    legend: [
+      sample(EDGE_COLOR, "edges"),
+      sample(LOST_EDGE_COLOR, "culled or hidden"),
+      leavesOutDraws(texture, call) && warning("but not those of the draws left out"),
+    ],
   };
 }
 
-const VIEWS = {
-  Colour: (texture, call) => ({ pixels: planeOf(texture, 0, "colors", call).slice(), legend: [] }),
-  Depth: depthView,
-  Overdraw: overdrawView,
-  Wireframe: wireframeView,
-};
+const VIEWS = { Colour: colorView, Depth: depthView, Overdraw: overdrawView, Wireframe: wireframeView };
 
 function highlight(view, call, onlyEdges) {
   const [pass, fail] = [PASS_TINT, FAIL_TINT].map(wordOf);
   const { pixels } = view;
-  eachMark(call.patches?.[0], (place, mark) => {
+  eachMark(patchOf(call), (place, mark) => {
     if (onlyEdges) pixels[place] = countOf(mark, EDGE) ? pass : countOf(mark, LOST_EDGE) ? fail : pixels[place];
     else if (countOf(mark, COVERED)) pixels[place] = halfway(pixels[place], countOf(mark, PASSED) ? pass : fail);
   });
-  view.legend.push(key(PASS_TINT, "this draw"), key(FAIL_TINT, onlyEdges ? "its culled or hidden" : "where it failed the depth test"));
+  view.legend.push(sample(PASS_TINT, "this draw"), sample(FAIL_TINT, onlyEdges ? "its culled or hidden" : "where it failed the depth test"));
 }
 
 /** The corners in pixels, for an SVG polygon; none if one has no place on the screen. */
@@ -76,4 +85,3 @@ function outlineOf(draw, primitive) {
   });
   return points.flat().every((value) => Math.abs(value) < 1e7) ? points.join(" ") : "";
 }
-
