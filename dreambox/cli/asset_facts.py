@@ -1,15 +1,17 @@
 """What `dreambox info` says of a file that is no cart. Each is read whole, so that damage is found."""
 
+import posixpath
 from pathlib import Path
 
 from dreambox.audio import SAMPLE_RATE, AudioError
 from dreambox.audio.synth import soundfont
 from dreambox.audio.synth.midi_file import Status, is_midi, read_song
-from dreambox.formats import fonts
-from dreambox.formats.containers import load, picture_facts
+from dreambox.formats import fonts, models
+from dreambox.formats.containers import MAX_FILE, load, picture_facts
 from dreambox.formats.errors import FormatError, UnknownImageError, naming
 from dreambox.formats.sounds import Decoder, read_loop, sound_kind
 from dreambox.plumbing.riff import is_riff
+from dreambox.storage.folder import FolderVolume
 from dreambox.vu.files import read_program
 
 Facts = dict[str, str]
@@ -20,6 +22,8 @@ def asset_facts(path: Path) -> Facts:
     if path.suffix.lower() in PROGRAM_SUFFIXES:
         return _program(path)
     data = load(path)
+    if path.suffix.lower() in models.SUFFIXES:
+        return _model(data, path)
     if data.startswith(fonts.SIGNATURES):
         return fonts.font_facts(data, path)
     try:
@@ -38,6 +42,20 @@ def asset_facts(path: Path) -> Facts:
         raise FormatError(f"{path}: it is not {kinds} in any supported format") from None
 
 
+def _model(data: bytes, path: Path) -> Facts:
+    def read_beside(name: str) -> bytes:
+        """Through a volume, which forgives letter case as a cart's files do."""
+        parts = posixpath.normpath(name.replace("\\", "/")).split("/")
+        climbs = parts.count("..")
+        with FolderVolume(path.parent.joinpath(*parts[:climbs])).open("/".join(parts[climbs:])) as file:
+            if file.size > MAX_FILE:
+                raise FormatError(f"{name}: it is larger than the limit of {MAX_FILE >> 20} MiB")
+            return file.read()
+
+    facts = models.describe_model(data, str(path), read_beside)
+    return {label.capitalize(): fact for label, fact in facts.items()}
+
+
 def _sound(data: bytes) -> Facts:
     decoder = Decoder(data)
     frames, rate = sum(map(len, decoder.blocks())), decoder.rate
@@ -45,7 +63,7 @@ def _sound(data: bytes) -> Facts:
     facts = {
         "Format": ", ".join(filter(None, (decoder.kind, decoder.encoding))),
         "Sound": f"{channels}, {rate:,} Hz",
-        "Length": f"{frames / rate:.3f} s, {frames:,} samples",
+        "Length": f"{frames / rate:.3f} s, {frames:,} sample{'s' * (frames != 1)}",
     }
     start, end = read_loop(data, rate)
     if (start or end) and start < frames:

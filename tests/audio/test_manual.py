@@ -2,30 +2,43 @@
 
 import re
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
-from audio.sounds import build_font, build_song, build_wav, cents_above_440, mix, zone
+from audio.sounds import TONES, build_wav, cents_above_440, mix
 
+from dreambox import Console, sdk
 from dreambox.audio import Audio
-from dreambox.storage import Files, open_volume
 
 MANUAL = Path(__file__).parents[2] / "docs" / "audio.md"
-CART, VOICES, REVERB = re.findall(r"```python\n(.*?)```", MANUAL.read_text("utf-8"), re.DOTALL)
+CART, MUSIC, WORLD, VOICES, REVERB = re.findall(r"```python\n(.*?)```", MANUAL.read_text("utf-8"), re.DOTALL)
 
 
-def test_the_cart_plays_its_song_and_one_jump_a_press(tmp_path):
-    (tmp_path / "jump.wav").write_bytes(build_wav(bytes(8000), 8))
-    (tmp_path / "instruments.sf2").write_bytes(build_font([zone(sample=0)]))
-    (tmp_path / "theme.mid").write_bytes(build_song((0, 0x90, 69, 100)))
-    audio, pad, names = Audio(), SimpleNamespace(a=False), {}
-    exec(CART, names)
-    frames = names["main"](SimpleNamespace(audio=audio, files=Files(open_volume(tmp_path)), pads=[pad]))
-    next(frames)
-    assert mix(audio).any()
-    pad.a = True
-    next(frames), next(frames)
-    assert sum(voice.playing for voice in audio.voices) == 1
+@pytest.fixture
+def console(tmp_path):
+    files = {"main.py": CART.encode(), "jump.wav": build_wav(bytes(8000), 8), "battle.mp3": TONES["mp3"]}
+    for name, data in (files | dict.fromkeys(["theme.ogg", "fire.ogg"], TONES["ogg"])).items():
+        (tmp_path / name).write_bytes(data)
+    with Console(tmp_path, threads=1) as console:
+        yield console
+
+
+def test_the_cart_plays_its_music_and_one_jump_a_press(console):
+    console.step(60)
+    assert mix(console.machine.audio).any()
+    console.press("a")
+    console.step(3)
+    assert sum(voice.playing for voice in console.machine.audio.voices) == 1
+
+
+def test_the_music_fades_to_half_volume(console):
+    exec(MUSIC, {"assets": sdk.Assets(console.machine)})
+    assert mix(console.machine.audio, 140)[-8000:].max() == pytest.approx(4096, rel=0.1)
+
+
+def test_the_fire_is_heard_on_the_left(console):
+    exec(WORLD, {"sdk": sdk, "assets": sdk.Assets(console.machine)})
+    left, right = mix(console.machine.audio, 5).max(axis=0)
+    assert left > 3 * right > 0
 
 
 def test_the_engine_rises_a_fifth_and_stops():

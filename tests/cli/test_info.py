@@ -1,7 +1,7 @@
 import pytest
 from audio.sounds import TONES, build_font, build_sf3, build_song, build_wav, zone
 from click.testing import CliRunner
-from PIL import ImageFont
+from PIL import Image, ImageFont
 
 from dreambox.cli import main
 
@@ -49,3 +49,12 @@ def test_a_cut_asset_is_refused_by_name(tmp_path, name):
 
 def test_a_file_of_no_known_kind(tmp_path):
     assert "it is not a cart, image, model, sound" in info(tmp_path / "a.doc", b"Dear diary", 1)
+
+
+def test_a_model_finds_its_files_as_it_would_in_a_cart(tmp_path):
+    (tmp_path / "models").mkdir()
+    (tmp_path / "models" / "a.mtl").write_text("newmtl wood\nmap_Kd ..\\WOOD.png")
+    Image.new("RGB", (8, 4)).save(tmp_path / "wood.png")
+    obj = b"mtllib a.mtl\nusemtl wood\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nf 1/1 2/1 3/1"
+    facts = info(tmp_path / "models" / "a.obj", obj, 0)
+    assert "Triangles: 1" in facts and "Pictures: 8x4" in facts
