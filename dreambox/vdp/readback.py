@@ -73,11 +73,11 @@ def _move_plane(
 
 
 def read_depths(core: Core, target: Texture, region: Region = WHOLE) -> Depths:
-    return _settled_words(core, target)[_depth_places(*_stored_size(target))[region]]
+    return _cleared_words(core, target)[_depth_places(*_stored_size(target))[region]]
 
 
 def write_depths(core: Core, target: Texture, depths: Depths, region: Region = WHOLE) -> None:
-    _settled_words(core, target)[_depth_places(*_stored_size(target))[region]] = depths
+    _cleared_words(core, target)[_depth_places(*_stored_size(target))[region]] = depths
     target.image.changes[DEPTH] += 1
 
 
@@ -85,7 +85,7 @@ def _stored_size(target: Texture) -> tuple[int, int]:
     return target.image.surface.width, target.image.surface.height
 
 
-def _settled_words(core: Core, target: Texture) -> Depths:
+def _cleared_words(core: Core, target: Texture) -> Depths:
     core.finish()
     tiles = np.frombuffer(memoryview(target.tiles), np.int32).reshape(-1, _TILE_WORDS)
     if len(due := np.flatnonzero(tiles[:, _DUE + DEPTH])):

@@ -96,7 +96,7 @@ def _save_texture(core: Core, texture: Texture, sharp: bool) -> Tree:
     for plane in range(1 + texture.is_target):
         changes, last = texture.image.changes[plane], texture.saved.get(plane)
         unchanged = last is not None and last.changes == changes
-        if not (unchanged and last.is_exact):
+        if not (last and unchanged and last.is_exact):
             reduction = 1 if sharp or unchanged else texture.image.levels[0].scale
             last = SavedPlane(changes, _read_contents(core, texture, plane, reduction), reduction == 1)
             texture.saved[plane] = last

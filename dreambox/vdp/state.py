@@ -27,7 +27,7 @@ class DepthTest(Struct):
     limit: i32
 
 
-class Unit(Struct):
+class TextureUnit(Struct):
     image: Address  # 0 samples as white
     last_level: i32
     filter: i32
@@ -35,7 +35,7 @@ class Unit(Struct):
 
 
 class PixelState(Struct):
-    units: Annotated[Span[Unit], TEXTURE_UNITS]
+    units: Annotated[Span[TextureUnit], TEXTURE_UNITS]
     depth_test: DepthTest
     depth_func: i32
     depth_write: i32
@@ -108,5 +108,5 @@ def set_depth_test(test: DepthTest, compare: int) -> None:
 
 
 @kernel
-def fails(test: DepthTest, depth: Ints, stored: Ints) -> Mask:
+def fails_depth_test(test: DepthTest, depth: Ints, stored: Ints) -> Mask:
     return depth - stored + test.bias > test.limit

@@ -1,4 +1,9 @@
-"""Runs a plan on a batch of 48 vertices: the three corners of sixteen triangles."""
+"""Runs a plan on a batch of 48 vertices: the three corners of sixteen triangles.
+
+Games change programs from one draw to the next, and compiling one would take many frames, so they are
+interpreted. A step works on one component of all 48 vertices, which spreads the cost of choosing its opcode
+thinly, and needs no shuffle between lanes. Drawing and `vu.run` both come here.
+"""
 
 from typing import Annotated
 

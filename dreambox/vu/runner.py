@@ -18,7 +18,7 @@ from dreambox.vu.instructions import (
 )
 from dreambox.vu.interpreter import BATCH, PADDING, Bindings
 from dreambox.vu.program import Program, VuError
-from dreambox.vu.standalone import Unit, run_vertices
+from dreambox.vu.standalone import Workspace, run_vertices
 from dreambox.vu.values import Constant, constant_bytes, floats
 
 MAX_VERTEX_BYTES = 1 << 29
@@ -64,18 +64,18 @@ def run(
     that is left out reads (0, 0, 0, 1). Or give raw `vertices`, with a `stride` and a `layout` of
     `{slot: (offset, format)}`. `constants` gives each slot 4 numbers, or four slots a 4x4 matrix.
     """
-    program, unit = Program.of(program), Unit()
-    _bind_constants(unit.bindings, constants or {})
+    program, space = Program.of(program), Workspace()
+    _bind_constants(space.bindings, constants or {})
     if vertices is None:
-        data, count = _bind_inputs(unit.bindings, inputs or {})
+        data, count = _bind_inputs(space.bindings, inputs or {})
     elif inputs is None:
-        data, count = _bind_vertices(unit.bindings, vertices, layout, stride)
+        data, count = _bind_vertices(space.bindings, vertices, layout, stride)
     else:
         raise VuError("give either inputs or vertices, not both")
 
     def outputs(words: tuple[int, ...], clamped: bool) -> Vectors:
         out = np.zeros((len(OUTPUTS), count + -count % BATCH, 4), np.float32)
-        run_vertices(unit, np.array(words, np.uint32), data, count, clamped, out)
+        run_vertices(space, np.array(words, np.uint32), data, count, clamped, out)
         return out[:, :count]
 
     registers = None

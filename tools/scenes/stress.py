@@ -39,7 +39,7 @@ def _world(rng: Rng, culling: bool = True) -> Scene:
 
 
 def _in_view(rng: Rng, count: int) -> Array:
-    return rng.uniform((-11, -8, -20), (11, 8, -12), (count, 3))
+    return np.asarray(rng.uniform((-11, -8, -20), (11, 8, -12), (count, 3)))
 
 
 def _hills(rng: Rng, uv: Array) -> Array:

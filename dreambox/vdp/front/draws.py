@@ -1,5 +1,8 @@
 """The front end's draws: copy the vertices and the settings, and cut them into chunks.
 
+A cart may reuse its memory as soon as a call returns, so a draw copies its vertices. It does no more than
+that, since the cart's thread is the one part of the pipeline that cannot be shared out.
+
 Draws that differ only in pixel state join one run, so that thousands of small ones still fill the lanes.
 """
 
@@ -31,7 +34,7 @@ from dreambox.vdp.constants import (
     Topology,
 )
 from dreambox.vdp.front.commands import Fault
-from dreambox.vdp.front.image_calls import freshen_surface, freshen_texels
+from dreambox.vdp.front.image_calls import update_surface, update_texels
 from dreambox.vdp.front.registers import Registers, record_fault
 from dreambox.vdp.front.stream import MAX_DATA, Stream, arena_of, make_room, open_chunk, take_bytes, take_data
 from dreambox.vdp.geometry.setup import aim_at
@@ -52,7 +55,7 @@ RUN_SIZE, STEP_SIZE, PLAN_HEAD_SIZE = ctypes.sizeof(Run), ctypes.sizeof(Step), P
 
 
 @kernel
-def keep(stream: Stream, original: Struct, size: int) -> int:
+def copy_to_arena(stream: Stream, original: Struct, size: int) -> int:
     kept = take_bytes(stream, size)
     copy(kept, span_at(u8, address_of(original), size))
     return address_of(kept)
@@ -60,7 +63,7 @@ def keep(stream: Stream, original: Struct, size: int) -> int:
 
 @kernel
 def keep_pixel_state(registers: Registers) -> None:
-    registers.copies.pixel = keep(registers.stream, registers.settings.pixel, PIXEL_STATE_SIZE)
+    registers.copies.pixel = copy_to_arena(registers.stream, registers.settings.pixel, PIXEL_STATE_SIZE)
     state = span_at(PixelState, registers.copies.pixel, 1)[0]
     set_depth_test(state.depth_test, state.depth_func)
     state.uses_depth = state.depth_write or state.depth_func != Compare.ALWAYS
@@ -75,14 +78,15 @@ def keep_pixel_state(registers: Registers) -> None:
 
 
 @kernel
-def vertex_reach(registers: Registers) -> int:
-    bindings, slots, reach = registers.settings.vertex.bindings, registers.settings.plan.used_inputs, 0
+def vertex_extent(registers: Registers) -> int:
+    """How many bytes of a vertex the program reads. That may be more than the stride."""
+    bindings, slots, extent = registers.settings.vertex.bindings, registers.settings.plan.used_inputs, 0
     while slots:
         slot = lowest_bit(slots)
         slots &= slots - 1
         size = 4 * (bindings.formats[slot] + 1 if bindings.formats[slot] <= VertexFormat.FLOAT4 else 1)
-        reach = max(reach, bindings.offsets[slot] + size)
-    return reach
+        extent = max(extent, bindings.offsets[slot] + size)
+    return extent
 
 
 @kernel
@@ -93,9 +97,11 @@ def keep_settings(registers: Registers) -> None:
     if not copies.pixel:
         keep_pixel_state(registers)
     if not copies.vertex:
-        copies.vertex = keep(stream, settings.vertex, VERTEX_STATE_SIZE)
+        copies.vertex = copy_to_arena(stream, settings.vertex, VERTEX_STATE_SIZE)
     if not copies.plan:
-        copies.plan = keep(stream, settings.plan, PLAN_HEAD_SIZE + STEP_SIZE * settings.plan.step_count)
+        copies.plan = copy_to_arena(
+            stream, settings.plan, PLAN_HEAD_SIZE + STEP_SIZE * settings.plan.step_count
+        )
     for number in range(TEXTURE_UNITS):
         if settings.pixel.units[number].image:
             image_at(settings.pixel.units[number].image).last_sampled = stream.pass_number
@@ -112,7 +118,7 @@ def vertices_before(topology: int, primitives: int) -> int:
 def append_run(registers: Registers, chunk: Chunk, topology: int, count: int, data: Span[u8]) -> None:
     stream, copies = registers.stream, registers.copies
     last = span_at(Run, stream.last_run, 1)[0]
-    joinable = topology & 1 == 0 and copies.reach <= registers.settings.vertex.bindings.stride
+    joinable = topology & 1 == 0 and copies.vertex_extent <= registers.settings.vertex.bindings.stride
     if (
         joinable
         and stream.last_run
@@ -153,14 +159,14 @@ def prepare_images(registers: Registers) -> None:
     for number in range(TEXTURE_UNITS):
         image = settings.pixel.units[number].image
         if image and image_at(image).surface_is_newer:
-            freshen_texels(registers.stream, image_at(image))
+            update_texels(registers.stream, image_at(image))
     if target.texels_are_newer:
-        freshen_surface(registers.stream, target)
+        update_surface(registers.stream, target)
     target.surface_is_newer = 1
     target.changes[COLOR] += 1
     target.changes[DEPTH] += settings.pixel.depth_write
     if not registers.copies.vertex:
-        registers.copies.reach = vertex_reach(registers)
+        registers.copies.vertex_extent = vertex_extent(registers)
         aim_at(settings.vertex, target.surface)
 
 
@@ -186,7 +192,9 @@ def submit(registers: Registers, topology: int, data: Span[u8]) -> int:
         # An even count keeps a line's halves together, and a strip's winding.
         count = min(total - done, CHUNK_PRIMITIVES if full else CHUNK_PRIMITIVES - used & ~1)
         start = vertices_before(topology, done) * stride
-        size = (vertices_before(topology, count) + shared) * stride + max(registers.copies.reach - stride, 0)
+        size = (vertices_before(topology, count) + shared) * stride + max(
+            registers.copies.vertex_extent - stride, 0
+        )
         size = min(size, len(data) - start)
         if size > MAX_DATA:
             return record_fault(registers, Fault.DRAW_SIZE, MAX_DATA)

@@ -1,4 +1,11 @@
-"""The front end's calls on whole images. Their jobs queue behind whatever needs the old contents."""
+"""The front end's calls on whole images. Their jobs queue behind whatever needs the old contents.
+
+A render target has two forms: tiles to draw on, and rows of texels to sample. Its flags tell which is newer,
+and one is converted to the other only when a call needs it. An upload ends the open pass only if that pass
+samples the texture, so streaming into other textures costs no overlap.
+
+Rects arrive in native units, and become stored pixels here.
+"""
 
 import ctypes
 
@@ -39,7 +46,7 @@ def publish_whole(stream: Stream, function: int, job: Transfer, image: Image) ->
 
 
 @stage
-def freshen_texels(stream: Stream, image: Image) -> None:
+def update_texels(stream: Stream, image: Image) -> None:
     if image.surface_is_newer:
         close_pass(stream)
         publish_whole(stream, stream.functions.resolve, new_transfer(stream, image, 0), image)
@@ -47,7 +54,7 @@ def freshen_texels(stream: Stream, image: Image) -> None:
 
 
 @stage
-def freshen_surface(stream: Stream, image: Image) -> None:
+def update_surface(stream: Stream, image: Image) -> None:
     if image.texels_are_newer:
         job, level = new_transfer(stream, image, 0), image.levels[0]
         job.data, job.pitch = reinterpret(image.texels[level.start + level.pitch + 1 :], u8), 4 * level.pitch
@@ -77,7 +84,7 @@ def store_as(stream: Stream, image: Image, form: int) -> None:
 def before_writing(registers: Registers, image: Image, level: int) -> None:
     if image.last_sampled == registers.stream.pass_number:
         close_pass(registers.stream)
-    freshen_texels(registers.stream, image)
+    update_texels(registers.stream, image)
     image.texels_are_newer = len(image.surface.tiles) != 0
     image.changes[COLOR] += 1
     if not image.uploaded >> level & 1:
@@ -162,7 +169,7 @@ def copy_target(registers: Registers, image: Image, source: Span[i32], to: Span[
     top, bottom = copied_range(source[1], source[3], had.height, to[1], to[3], room.height)
     if left >= right or top >= bottom:
         return Fault.NONE
-    freshen_texels(stream, target)
+    update_texels(stream, target)
     if address_of(image) == address_of(target):
         # Rare enough to wait for: nothing may be reading the snapshot when it changes shape.
         drain(stream)

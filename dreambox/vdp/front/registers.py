@@ -34,7 +34,7 @@ class Copies(Struct):
     pixel: Address
     vertex: Address
     plan: Address
-    reach: i64  # how far past a vertex's start the program reads; made with `vertex`
+    vertex_extent: i64  # how far past a vertex's start the program reads; made with `vertex`
 
 
 class Registers(Struct):

@@ -1,4 +1,9 @@
-"""The job that turns a chunk's vertices into triangles: assemble, run the VU, clip, set up."""
+"""The job that turns a chunk's vertices into triangles: assemble, run the VU, clip, set up.
+
+Each lane holds one whole primitive, from the VU to setup, so no stage has to move vertices between lanes.
+The price is that a strip runs the VU on every corner, as a list does. A chunk has a list of triangles to
+itself, so the threads share nothing, and the tiles get the cart's order by reading the lists in turn.
+"""
 
 from dreambox.jit import Span, Struct, address_of, entry, i32, kernel, prefetch, span_at
 from dreambox.jit.lanes import LANES, Ints, lane_numbers, load, minimum, select
@@ -23,7 +28,7 @@ class GeometrySpace(Struct):
 
 @kernel
 def vertex_numbers(topology: int, primitives: Ints, corner: int) -> Ints:
-    """Strips run the VU on each corner, as lists do: it keeps one path, at a list's cost per triangle."""
+    """Of one corner of each primitive. A line is two primitives."""
     odd = primitives & 1
     if topology == Topology.TRIANGLES:
         return primitives * 3 + corner

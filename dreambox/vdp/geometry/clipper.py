@@ -1,6 +1,11 @@
 """Cuts primitives to the guard band and to what is in front of the eye.
 
-The guard band reaches well past the scissor, so few need it. The scissor does the rest.
+Clipping is slow, and its rounding could open cracks, so it is kept rare. The guard band reaches as far past
+the scissor as 32-bit edge functions allow, and the scissor does the rest. Depth is clamped for each pixel, so
+there is no near or far plane.
+
+Sixteen primitives are classified at once. The few that need cutting go one at a time, with a vertex's sixteen
+components in the lanes.
 """
 
 from typing import Annotated

@@ -1,4 +1,10 @@
-"""Triangle setup, sixteen at a time: project, snap, cull, and work out what the tiles will need."""
+"""Triangle setup, sixteen at a time: project, snap, cull, and work out what the tiles will need.
+
+Most of a game's triangles are a few pixels large, so setup costs as much as filling them, and it runs in
+lanes. Corners snap to fixed point, which makes coverage exact: neighbours share an edge with no gap and no
+overlap. Attributes become planes around corner 0, so that their precision does not depend on where the
+triangle lies. A line is widened to two triangles, and needs no rasterizer of its own.
+"""
 
 from typing import TYPE_CHECKING, Annotated, Any
 

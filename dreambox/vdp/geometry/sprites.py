@@ -15,7 +15,7 @@ from dreambox.jit import Span, address_of, f32, i16, kernel, reinterpret, stage
 from dreambox.vdp.constants import TEXTURE_UNITS, Filter
 from dreambox.vdp.memory.image import SUBTEXELS, is_enlarged
 from dreambox.vdp.passes import LIMITED, WIDE_SHIFT, Pass, Triangle, TriangleList, state_of
-from dreambox.vdp.state import Unit, image_at
+from dreambox.vdp.state import TextureUnit, image_at
 
 FURTHEST = 1 << 20  # texels; coordinates beyond it are left alone
 NO_LIMIT = 3e38
@@ -29,7 +29,9 @@ def whole_texels(place: float) -> int:
 
 
 @kernel
-def fit_coordinate(triangle: Triangle, number: int, axis: int, unit: Unit, scale: int, to: Span[f32]) -> int:
+def fit_coordinate(
+    triangle: Triangle, number: int, axis: int, unit: TextureUnit, scale: int, to: Span[f32]
+) -> int:
     """Sets the limits of u or v, if it needs any. Returns how the native pixels lie on the native texels."""
     planes, level = triangle.coordinates[6 * number :], image_at(unit.image).levels[0]
     slopes, size = planes[2 * axis :], level.subtexels[axis] / SUBTEXELS

@@ -1,4 +1,8 @@
-"""The six texture formats to RGBA8, sixteen texels at a time."""
+"""The six texture formats to RGBA8, sixteen texels at a time.
+
+A texture is sampled far more often than it is uploaded, so it is decoded once, at the upload. The sampler
+then has one format to read. That costs memory: DXT1 grows eightfold.
+"""
 
 from typing import Any
 

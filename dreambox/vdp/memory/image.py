@@ -1,4 +1,9 @@
-"""A texture as the pipeline holds it: RGBA8 rows, decoded when they were uploaded."""
+"""A texture as the pipeline holds it: RGBA8 rows, decoded when they were uploaded.
+
+Above 1x, level 0 of a render texture, or of a texture that has been copied into, is stored at the VDP's
+scale. Coordinates run from 0 to 1 over any size, so the sampler needs no other case. An upload to such an
+image is decoded at the native size and then enlarged.
+"""
 
 from typing import Annotated
 

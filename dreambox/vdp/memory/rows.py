@@ -7,9 +7,9 @@ from dreambox.vdp.memory.surface import (
     COLOR,
     TILE_WIDTH,
     Surface,
+    apply_color_clear,
+    apply_depth_clear,
     block_at,
-    settle_depths,
-    settle_pixels,
 )
 
 EVEN_BYTES = 0x00FF00FF
@@ -29,7 +29,7 @@ def blocks_to_rows(surface: Surface, plane: int, y: int, rows: Span[i32], pitch:
     words = scratch(i32, 16)
     for left in range(0, surface.width, TILE_WIDTH):
         tile, block = block_at(surface, left, y)
-        settle_pixels(tile) if plane == COLOR else settle_depths(tile)
+        apply_color_clear(tile) if plane == COLOR else apply_depth_clear(tile)
         for x in range(left, min(left + TILE_WIDTH, surface.width), BLOCK):
             if plane == COLOR:
                 store_texels(words, tile.pixels[block].red_green, tile.pixels[block].blue_alpha)

@@ -1,4 +1,9 @@
-"""What is drawn on: tiles that fit a core's cache, of 4x4 pixel blocks that fill the lanes, row by row."""
+"""What is drawn on: tiles that fit a core's cache, of 4x4 pixel blocks that fill the lanes, row by row.
+
+A square block wastes fewer lanes on a small triangle than a row of sixteen pixels would. Its channels lie in
+two halves, as the 16-bit pixel pipeline wants them. A clear is put off until a tile is next used, so that
+the thread that draws on the tile fills it, in its own cache.
+"""
 
 from typing import Annotated
 
@@ -65,7 +70,7 @@ def wide_lanes_of(mask: int) -> Mask:
 
 
 @kernel
-def settle_pixels(tile: Tile) -> None:
+def apply_color_clear(tile: Tile) -> None:
     if tile.clears_due[COLOR]:
         tile.clears_due[COLOR] = 0
         red_green, blue_alpha = Shorts(tile.clear_values[COLOR]), Shorts(tile.clear_values[COLOR] >> 16)
@@ -74,7 +79,7 @@ def settle_pixels(tile: Tile) -> None:
 
 
 @kernel
-def settle_depths(tile: Tile) -> None:
+def apply_depth_clear(tile: Tile) -> None:
     if tile.clears_due[DEPTH]:
         tile.clears_due[DEPTH] = 0
         depth = Ints(tile.clear_values[DEPTH])

@@ -1,4 +1,8 @@
-"""Blends a colour into a block of the target."""
+"""Blends a colour into a block of the target.
+
+One function covers all 300 settings. The commonest call it with constants, so that LLVM makes each a loop
+with no choices in it; the rest share a loop that chooses for each block.
+"""
 
 from dreambox.jit import Span, kernel
 from dreambox.jit.lanes import Shorts, maximum, minimum, multiply_fraction, select
@@ -8,11 +12,11 @@ from dreambox.vdp.pixels.color import (
     ONE,
     WHOLE,
     Color,
-    each,
+    all_channels,
     fraction,
-    grey,
     minus,
     pack_pair,
+    per_channel,
     plus,
     read_color,
     unpack,
@@ -34,16 +38,18 @@ def weighted(color: Color, factor: int, source: Color, destination: Color) -> Co
     if factor == Factor.ONE:
         return color
     if factor == Factor.ZERO:
-        return grey(Shorts(0))
+        return all_channels(Shorts(0))
     inversion = Shorts(WHOLE * (factor & 1))
     plain = factor & ~1
     if plain == Factor.SRC_ALPHA:
-        weights = grey(weight(source[3], inversion))
+        weights = all_channels(weight(source[3], inversion))
     elif plain == Factor.DST_ALPHA:
-        weights = grey(weight(destination[3], inversion))
+        weights = all_channels(weight(destination[3], inversion))
     else:
-        weights = each(weight, source if plain == Factor.SRC_COLOR else destination, grey(inversion))
-    return each(multiply_fraction, color, weights)
+        weights = per_channel(
+            weight, source if plain == Factor.SRC_COLOR else destination, all_channels(inversion)
+        )
+    return per_channel(multiply_fraction, color, weights)
 
 
 @kernel
@@ -53,10 +59,10 @@ def blended(color: Color, old: Color, equation: int, source_factor: int, destina
         weighted(old, destination_factor, color, old),
     )
     if equation == Equation.ADD:
-        return each(minimum, each(plus, source, destination), grey(Shorts(ONE)))
+        return per_channel(minimum, per_channel(plus, source, destination), all_channels(Shorts(ONE)))
     if equation == Equation.REVERSE_SUBTRACT:
         source, destination = destination, source
-    return each(maximum, each(minus, source, destination), grey(Shorts(0)))
+    return per_channel(maximum, per_channel(minus, source, destination), all_channels(Shorts(0)))
 
 
 @kernel
@@ -75,7 +81,6 @@ def blend_all(
 
 @kernel
 def blend(slots: Span[Slot], place: int, tile: Tile, state: PixelState) -> None:
-    """Passing the commonest settings as constants gives each a loop that makes no choices."""
     settings = state.equation, state.source_factor, state.destination_factor
     if state.opaque:
         blend_all(slots, place, tile, True, settings)

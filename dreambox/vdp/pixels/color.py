@@ -18,12 +18,12 @@ Color = tuple[Shorts, Shorts, Shorts, Shorts]
 
 
 @kernel
-def each(operation: Callable[[Shorts, Any], Shorts], a: Color, b: tuple[Any, Any, Any, Any]) -> Color:
+def per_channel(operation: Callable[[Shorts, Any], Shorts], a: Color, b: tuple[Any, Any, Any, Any]) -> Color:
     return operation(a[0], b[0]), operation(a[1], b[1]), operation(a[2], b[2]), operation(a[3], b[3])
 
 
 @kernel
-def grey(value: Shorts) -> Color:
+def all_channels(value: Shorts) -> Color:
     return value, value, value, value
 
 

@@ -1,10 +1,25 @@
-"""The two combiner stages, and the offset colour."""
+"""The two combiner stages, and the offset colour.
+
+Nothing is compiled for a draw's settings. Each stage makes its choice once for a list of slots and then runs
+a short loop, so interpreting the settings costs little. A stage that would multiply by white is skipped, and
+only names the place where its operand already lies.
+"""
 
 from dreambox.jit import Span, kernel, stage
 from dreambox.jit.lanes import Floats, Ints, Shorts, add_saturated, clamp, nearest
 from dreambox.vdp.constants import Combiner
 from dreambox.vdp.passes import OFFSET, TINTED
-from dreambox.vdp.pixels.color import ONE, Color, each, grey, minus, plus, read_color, times, write_color
+from dreambox.vdp.pixels.color import (
+    ONE,
+    Color,
+    all_channels,
+    minus,
+    per_channel,
+    plus,
+    read_color,
+    times,
+    write_color,
+)
 from dreambox.vdp.pixels.slots import OFFSET_COLOR, TEXEL, VERTEX_COLOR, Slot
 from dreambox.vdp.state import PixelState
 
@@ -31,15 +46,17 @@ def signed_product(a: Shorts, b: Shorts) -> Ints:
 def apply(op: int, a: Color, b: Color) -> Color:
     """For MUL, `b` must be from 0 to 1."""
     if op == Combiner.MUL:
-        return each(times, a, b)
+        return per_channel(times, a, b)
     if op == Combiner.ADD:
-        return each(plus, a, b)
+        return per_channel(plus, a, b)
     if op == Combiner.SUB:
-        return each(minus, a, b)
+        return per_channel(minus, a, b)
     if op == Combiner.MIX:
-        return each(add_saturated, a, each(scaled, each(minus, b, a), grey(b[3])))
+        return per_channel(
+            add_saturated, a, per_channel(scaled, per_channel(minus, b, a), all_channels(b[3]))
+        )
     if op == Combiner.DOT3:
-        return grey(
+        return all_channels(
             rescale(signed_product(a[0], b[0]) + signed_product(a[1], b[1]) + signed_product(a[2], b[2]))
         )
     return a
@@ -52,7 +69,7 @@ def saturate(value: Shorts, highest: Shorts) -> Shorts:
 
 @kernel
 def operand(slot: Slot, place: int) -> Color:
-    return grey(Shorts(ONE)) if place == WHITE else read_color(slot.channels[place:])
+    return all_channels(Shorts(ONE)) if place == WHITE else read_color(slot.channels[place:])
 
 
 @stage
@@ -91,6 +108,6 @@ def combine(slots: Span[Slot], state: PixelState, key: int) -> int:
     for index in range(len(slots)):
         color = operand(slots[index], place)
         if key & OFFSET:
-            color = each(add_saturated, color, read_color(slots[index].channels[OFFSET_COLOR:]))
-        write_color(slots[index].channels[TEXEL:], each(saturate, color, grey(Shorts(ONE))))
+            color = per_channel(add_saturated, color, read_color(slots[index].channels[OFFSET_COLOR:]))
+        write_color(slots[index].channels[TEXEL:], per_channel(saturate, color, all_channels(Shorts(ONE))))
     return TEXEL

@@ -1,4 +1,9 @@
-"""Gives a fragment its perspective-correct attributes, in its lanes of a slot."""
+"""Gives a fragment its perspective-correct attributes, in its lanes of a slot.
+
+Each pixel is worked out from the triangle's planes, and not by stepping from its neighbour, so it is the same
+in whatever order the blocks come. The flags in a triangle's key skip what is common and costly: the division
+when there is no perspective, and colours that are flat or white.
+"""
 
 from dreambox.jit import Span, f32, i16, i32, kernel, reinterpret, u8
 from dreambox.jit.lanes import (

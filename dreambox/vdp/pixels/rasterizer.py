@@ -28,12 +28,12 @@ from dreambox.vdp.memory.surface import (
     TILE_HEIGHT,
     TILE_WIDTH,
     Tile,
+    apply_depth_clear,
     lane_x,
     lane_y,
-    settle_depths,
 )
 from dreambox.vdp.passes import SCISSORED, Triangle
-from dreambox.vdp.state import PixelState, fails
+from dreambox.vdp.state import PixelState, fails_depth_test
 
 MAX_FRAGMENTS = 4096
 REGION = 4 * BLOCK  # a tile is at most 4x4 regions, as a region is 4x4 blocks, and a block 4x4 pixels
@@ -74,12 +74,12 @@ def block_of(fragment: int) -> int:
 
 
 @kernel
-def over_block(edge: Span[i32]) -> Ints:
+def steps_in_block(edge: Span[i32]) -> Ints:
     return lane_x() * edge[0] + lane_y() * edge[1]
 
 
 @kernel
-def over_squares(edge: Span[i32], steps: Ints, x: int, y: int, side: int, start: Span[Ints]) -> Ints:
+def highest_in_squares(edge: Span[i32], steps: Ints, x: int, y: int, side: int, start: Span[Ints]) -> Ints:
     start[0] = steps * side + (edge[0] * x + edge[1] * y + edge[2])
     return start[0] + (side - 1) * (max(edge[0], 0) + max(edge[1], 0))
 
@@ -91,9 +91,9 @@ def touched_squares(triangle: Triangle, steps: Steps, area: Area, side: int, sta
     Leaves each edge function's value at the squares' first pixels in `starts`.
     """
     edges, (x, y, right, bottom) = triangle.edges, area
-    highest = over_squares(edges, steps[0], x, y, side, starts)
-    highest |= over_squares(edges[3:], steps[1], x, y, side, starts[1:])
-    highest |= over_squares(edges[6:], steps[2], x, y, side, starts[2:])
+    highest = highest_in_squares(edges, steps[0], x, y, side, starts)
+    highest |= highest_in_squares(edges[3:], steps[1], x, y, side, starts[1:])
+    highest |= highest_in_squares(edges[6:], steps[2], x, y, side, starts[2:])
     last_column, last_row = min((right - x) // side, 3), min((bottom - y) // side, 3)
     return ((2 << last_column) - 1) * 0x1111 & (16 << 4 * last_row) - 1 & ~bits(highest < 0)
 
@@ -132,7 +132,7 @@ def rasterize_region(
         if state.uses_depth:
             depth = maximum(bit_cast(Ints, minimum(rises + rise[i] + triangle.depth[2], 1.0)), 0)
             stored = tile.depths[block]
-            outside = select(fails(state.depth_test, depth, stored), -1, outside)
+            outside = select(fails_depth_test(state.depth_test, depth, stored), -1, outside)
             if state.depth_write:
                 merge(tile.depths, block, outside >= 0, depth)
         # Even an empty one is queued: a count that waited for the mask would hold up the next block.
@@ -147,12 +147,16 @@ def rasterize(fragments: Fragments, tile: Tile, triangle: Triangle, offset: int,
     box, tile_x, tile_y = reinterpret(triangle.box, i16), fragments.left, fragments.top
     left, top = max(box[0], tile_x) & -BLOCK, max(box[1], tile_y) & -BLOCK
     right, bottom = min(box[2], tile_x + TILE_WIDTH - 1), min(box[3], tile_y + TILE_HEIGHT - 1)
-    steps = over_block(triangle.edges), over_block(triangle.edges[3:]), over_block(triangle.edges[6:])
+    steps = (
+        steps_in_block(triangle.edges),
+        steps_in_block(triangle.edges[3:]),
+        steps_in_block(triangle.edges[6:]),
+    )
     regions = 1
     if max(right - left, bottom - top) >= REGION:
         regions = touched_squares(triangle, steps, (left, top, right, bottom), REGION, fragments.starts)
     if state.uses_depth:
-        settle_depths(tile)
+        apply_depth_clear(tile)
     entry = offset << TRIANGLE_SHIFT | state.opaque << OPAQUE_SHIFT | ALL_PIXELS
     fragments.visits += 1
     while regions:

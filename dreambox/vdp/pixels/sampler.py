@@ -1,4 +1,12 @@
-"""A texture unit: from coordinates to filtered colours."""
+"""A texture unit: from coordinates to filtered colours.
+
+Fetching is the costly part, so the layout serves it. Every texture is RGBA8, and each level has a border of
+the texels that it wraps to. One index then finds all four texels of the linear filter, in two loads a pixel,
+and no wrap mode needs a case for the edge. The filter is 16-bit arithmetic with 8-bit weights.
+
+For magnified textures, loading one 4x4 window of texels and shuffling it was tried. Finding the window cost
+more than the loads that it saved.
+"""
 
 from dreambox.jit import Span, i32, kernel, reinterpret, scratch, stage
 from dreambox.jit.lanes import (
@@ -19,7 +27,7 @@ from dreambox.vdp.constants import Filter, Wrap
 from dreambox.vdp.memory.image import NATIVE, SUBTEXELS
 from dreambox.vdp.pixels.color import unpack, write_color
 from dreambox.vdp.pixels.slots import Slot
-from dreambox.vdp.state import Unit, image_at
+from dreambox.vdp.state import TextureUnit, image_at
 
 
 @kernel
@@ -50,7 +58,7 @@ def filter_pair(
 
 
 @stage
-def sample(slots: Span[Slot], number: int, unit: Unit) -> None:
+def sample(slots: Span[Slot], number: int, unit: TextureUnit) -> None:
     """Fetching has a loop of its own, so that the indices are in memory well before it needs them."""
     image, linear = image_at(unit.image), unit.filter == Filter.LINEAR
     texels, wrap_u, wrap_v = image.texels, unit.wraps[0], unit.wraps[1]
@@ -77,7 +85,7 @@ def sample(slots: Span[Slot], number: int, unit: Unit) -> None:
 
 
 @kernel
-def either_side(coordinate: Floats, unit: Unit, axis: int, wide: int) -> tuple[Ints, Ints]:
+def either_side(coordinate: Floats, unit: TextureUnit, axis: int, wide: int) -> tuple[Ints, Ints]:
     """The stored texels half a native one before and after, if `wide`; otherwise, the nearest twice."""
     image = image_at(unit.image)
     wrap, size = unit.wraps[axis], image.levels[0].subtexels[axis]
@@ -94,7 +102,7 @@ def fetch(texels: Span[i32], places: Ints) -> tuple[Shorts, ...]:
 
 
 @stage
-def sample_widely(slots: Span[Slot], number: int, unit: Unit, axes: int) -> None:
+def sample_widely(slots: Span[Slot], number: int, unit: TextureUnit, axes: int) -> None:
     """For a blur's taps on an enlarged image, a filter one native texel wide. `axes` has a bit for each."""
     level, half = image_at(unit.image).levels[0], Shorts(SUBTEXELS // 2)
     texels = image_at(unit.image).texels[level.start :]

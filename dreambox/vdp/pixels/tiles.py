@@ -24,7 +24,7 @@ from dreambox.jit import (
 )
 from dreambox.jit.lanes import LANES, Ints, bits, load, lowest_bit
 from dreambox.vdp.constants import TEXTURE_UNITS
-from dreambox.vdp.memory.surface import BLOCKS, TILE_HEIGHT, TILE_WIDTH, Tile, settle_pixels
+from dreambox.vdp.memory.surface import BLOCKS, TILE_HEIGHT, TILE_WIDTH, Tile, apply_color_clear
 from dreambox.vdp.passes import (
     CHUNK_TRIANGLES,
     FLAGS,
@@ -90,7 +90,7 @@ def shade(space: TileSpace, drawn: Pass, tile: Tile) -> bool:
     queue, lists = space.fragments, reinterpret(drawn.lists, u8)
     slots, fragments = space.slots, drop_hidden(queue)
     if len(fragments):
-        settle_pixels(tile)
+        apply_color_clear(tile)
     while len(fragments):
         key = triangle_of(lists, fragments[0]).key & SHARED_KEY
         state, used, count = state_of(drawn, key), 0, LANES
@@ -116,7 +116,7 @@ def shade(space: TileSpace, drawn: Pass, tile: Tile) -> bool:
 
 
 @kernel
-def reaching(reaches: Span[i32], first: int, count: int, tile: int) -> int:
+def reaches_holding(reaches: Span[i32], first: int, count: int, tile: int) -> int:
     """Bits for those of sixteen reaches that hold a tile."""
     inside = (Ints(tile | GUARD_BITS) - load(Ints, reaches, first)) & GUARD_BITS == GUARD_BITS
     return bits(inside) & (1 << min(count - first, LANES)) - 1
@@ -126,7 +126,7 @@ def reaching(reaches: Span[i32], first: int, count: int, tile: int) -> int:
 def find_triangles(listed: TriangleList, place: int, found: Span[i64], count: int) -> int:
     """Appends the addresses of those that reach a tile, and asks for them: another core may hold them."""
     for first in range(0, listed.count, LANES):
-        reached = reaching(listed.reaches, first, listed.count, place)
+        reached = reaches_holding(listed.reaches, first, listed.count, place)
         while reached:
             found[count] = address = address_of(listed.triangles[first + lowest_bit(reached)])
             prefetch(address, TRIANGLE_SIZE)
@@ -156,7 +156,7 @@ def draw_tile(space: TileSpace, drawn: Pass, x: int, y: int) -> bool:
     tile, count = surface.tiles[y * surface.tiles_across + x], 0
     move_to(space.fragments, x * TILE_WIDTH, y * TILE_HEIGHT)
     for first in range(0, drawn.chunk_count, LANES):
-        chunks = reaching(drawn.reaches, first, drawn.chunk_count, place)
+        chunks = reaches_holding(drawn.reaches, first, drawn.chunk_count, place)
         while chunks:
             count = find_triangles(drawn.lists[first + lowest_bit(chunks)], place, space.found, count)
             chunks &= chunks - 1

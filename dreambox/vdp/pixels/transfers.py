@@ -1,4 +1,8 @@
-"""The jobs that move whole rectangles: clears, uploads, copies and depth queries."""
+"""The jobs that move whole rectangles: clears, uploads, copies, reads and depth queries.
+
+A job takes one band, as high as a tile, so that the threads share a large transfer and no two touch one tile.
+A copy goes through the sampler, which is already a linear filter.
+"""
 
 from typing import Annotated
 
@@ -41,15 +45,15 @@ from dreambox.vdp.memory.surface import (
     COLOR,
     TILE_HEIGHT,
     Surface,
+    apply_depth_clear,
     block_at,
     lane_x,
     lane_y,
-    settle_depths,
 )
 from dreambox.vdp.pixels.color import pack_pair
 from dreambox.vdp.pixels.sampler import sample
 from dreambox.vdp.pixels.slots import Slot
-from dreambox.vdp.state import Box, DepthTest, Unit, fails, image_at
+from dreambox.vdp.state import Box, DepthTest, TextureUnit, fails_depth_test, image_at
 
 PITCH = MAX_STORED_SIDE + LANES
 SLOTS = 16
@@ -77,7 +81,7 @@ class Transfer(Struct):
 class TransferSpace(Struct):
     slots: Annotated[Span[Slot], SLOTS]
     rows: Annotated[Span[i32], (BLOCK * MAX_DRAWN_SCALE + 1) * PITCH]
-    unit: Unit
+    unit: TextureUnit
 
 
 @kernel
@@ -238,10 +242,12 @@ def count_depths(job: Transfer, index: int, space: TransferSpace) -> int:
     for y in range(box.top & -BLOCK, box.bottom + 1, BLOCK):
         for x in range(box.left & -BLOCK, box.right + 1, BLOCK):
             tile, block = block_at(surface, x, y)
-            settle_depths(tile)
+            apply_depth_clear(tile)
             across, down = lane_x() + x, lane_y() + y
             inside = (across >= box.left) & (across <= box.right) & (down >= box.top) & (down <= box.bottom)
-            counts += select(inside & ~fails(job.depth_test, Ints(job.value), tile.depths[block]), Ints(1), 0)
+            counts += select(
+                inside & ~fails_depth_test(job.depth_test, Ints(job.value), tile.depths[block]), Ints(1), 0
+            )
     samples = surface.scale * surface.scale
     total = samples // 2
     for lane in range(LANES):
