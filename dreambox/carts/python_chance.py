@@ -42,7 +42,7 @@ class Chance:
         or_new = self._or_new
 
         class Random(random.Random):
-            def seed(self, a: Any = None, version: int = 2) -> None:  # type: ignore[override]
+            def seed(self, a: Any = None, version: int = 2) -> None:
                 super().seed(or_new(a), version)
 
             def __reduce__(self) -> tuple[Any, ...]:

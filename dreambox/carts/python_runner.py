@@ -33,7 +33,7 @@ class PythonRunner:
         self._chance = Chance()
         own_builtins = {"print": partial(_print, machine.log)}
         self._modules: CartModules = CartModules(
-            cart, own_builtins, self._chance.stand_in, follows and follows._modules
+            cart, own_builtins, self._chance.stand_in, follows._modules if follows else None
         )
         # sys.modules would keep a dropped console's cart, and so its machine, for good.
         self._close_modules = weakref.finalize(self, self._modules.close)

@@ -85,7 +85,7 @@ class Run:
             video = vdp.Vdp(setup.threads, setup.scale, setup.antialias)
             opened.callback(video.close)
             files = Files(
-                cart and cart.volume,
+                cart.volume if cart else None,
                 setup.data_dir,
                 now=lambda: clock.timestamp,
                 warn=log.warn,

@@ -45,39 +45,44 @@ def _restart() -> NoReturn:
     os.execve(sys.executable, command, environment)
 
 
-def _stand_in_for(command: list[str], environment: dict[str, str]) -> NoReturn:
-    """Windows has no exec. The child gets our streams and our console's signals, and dies with us."""
-    assert sys.platform == "win32"
-    import subprocess
+if sys.platform == "win32":
 
-    for number in (signal.SIGINT, signal.SIGBREAK):
-        signal.signal(number, lambda *_: None)
-    child = subprocess.Popen(command, env=environment, stdin=sys.stdin, stdout=sys.stdout, stderr=sys.stderr)
+    def _stand_in_for(command: list[str], environment: dict[str, str]) -> NoReturn:
+        """Windows has no exec. The child shares our streams and signals, and dies with us."""
+        import subprocess
 
-    windows, handle = ctypes.windll.kernel32, ctypes.c_void_p
-    job = handle(windows.CreateJobObjectW(None, None))
-    limits = (ctypes.c_uint64 * 18)(0, 0, _KILL_ON_CLOSE | _SPARE_GRANDCHILDREN)
-    windows.SetInformationJobObject(job, _EXTENDED_LIMITS, limits, ctypes.sizeof(limits))
-    windows.AssignProcessToJobObject(job, handle(windows.OpenProcess(_LIMIT_AND_END, False, child.pid)))
-    sys.exit(child.wait())
+        for number in (signal.SIGINT, signal.SIGBREAK):
+            signal.signal(number, lambda *_: None)
+        child = subprocess.Popen(
+            command, env=environment, stdin=sys.stdin, stdout=sys.stdout, stderr=sys.stderr
+        )
 
+        windows, handle = ctypes.windll.kernel32, ctypes.c_void_p
+        job = handle(windows.CreateJobObjectW(None, None))
+        limits = (ctypes.c_uint64 * 18)(0, 0, _KILL_ON_CLOSE | _SPARE_GRANDCHILDREN)
+        windows.SetInformationJobObject(job, _EXTENDED_LIMITS, limits, ctypes.sizeof(limits))
+        windows.AssignProcessToJobObject(job, handle(windows.OpenProcess(_LIMIT_AND_END, False, child.pid)))
+        sys.exit(child.wait())
 
-def _keep_our_handlers_from_children() -> None:
-    """A child that a cart forks would run our handlers, and so ignore SIGTERM."""
-    assert sys.platform != "win32"
-    handlers = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)}
-    forking = threading.local()
+else:
 
-    def block() -> None:  # or a signal that is sent at once would still find ours
-        forking.mask = signal.pthread_sigmask(signal.SIG_BLOCK, handlers)
+    def _keep_our_handlers_from_children() -> None:
+        """A child that a cart forks would run our handlers, and so ignore SIGTERM."""
+        handlers = {
+            number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+        }
+        forking = threading.local()
 
-    def unblock() -> None:
-        signal.pthread_sigmask(signal.SIG_SETMASK, forking.mask)
+        def block() -> None:  # or a signal that is sent at once would still find ours
+            forking.mask = signal.pthread_sigmask(signal.SIG_BLOCK, handlers)
 
-    def restore() -> None:
-        signal.set_wakeup_fd(-1)
-        for number, handler in handlers.items():
-            signal.signal(number, handler)
-        unblock()
+        def unblock() -> None:
+            signal.pthread_sigmask(signal.SIG_SETMASK, forking.mask)
 
-    os.register_at_fork(before=block, after_in_parent=unblock, after_in_child=restore)
+        def restore() -> None:
+            signal.set_wakeup_fd(-1)
+            for number, handler in handlers.items():
+                signal.signal(number, handler)
+            unblock()
+
+        os.register_at_fork(before=block, after_in_parent=unblock, after_in_child=restore)

@@ -35,14 +35,12 @@ class Programs:
     def find(self, name: Saved) -> bytes:
         if "made" in name:
             return checked(name["made"], bytes)
-        for code, known in self._named.items():
+        for known_code, known in self._named.items():
             if known == name:
-                return code
-        code = (
-            self._main
-            if name["file"] is None or not self._cart
-            else read_code(self._cart.volume.open(name["file"]))
-        )
+                return known_code
+        code = self._main
+        if self._cart and name["file"] is not None:
+            code = read_code(self._cart.volume.open(name["file"]))
         if code is None or hashlib.sha256(code).digest() != name["hash"]:
             raise ValueError("the program that was running is not in this cart")
         return code

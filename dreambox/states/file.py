@@ -114,6 +114,7 @@ def describe(state: bytes) -> Description:
 def decode(state: bytes) -> Saved:
     _, body = _parts(state)
     blobs: list[Any] = []
+    at = 0
 
     def fetch(node: dict[str, Any]) -> Any:
         nonlocal at

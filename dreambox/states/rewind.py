@@ -16,7 +16,7 @@ from dreambox.states.timeline import Snapshot, Timeline
 SPAN = 60 * FRAME_RATE
 MAX_BYTES = 216_000_000  # with room under 256 MB for the snapshot that is being taken
 GAPS = range(4, 31)  # frames between snapshots
-BYTES_A_FRAME = 700_000  # to copy, on average, which sets the gap. Comparing counts for a quarter
+BYTES_A_FRAME = 1_200_000  # to copy, on average, which sets the gap. Comparing counts for a quarter
 SPEED = 2  # frames undone for each call of `back`
 LONGEST_WAIT = 4  # calls, so that a thin past goes by faster
 _BYTES_A_NODE = 100  # for Python's own objects
@@ -38,7 +38,9 @@ class Rewinder:
 
     def __init__(self, console: HasTimeline) -> None:
         self._timeline = console.timeline
-        self._forget()
+        self.bytes_held = self._due = self._wait = 0
+        self._jumps = self._timeline.jumps
+        self._moments: list[_Moment] = []
 
     @staticmethod
     def suits(console: HasTimeline) -> bool:
@@ -89,8 +91,7 @@ class Rewinder:
 
     def _forget(self) -> None:
         self.bytes_held = self._due = self._wait = 0
-        self._jumps = self._timeline.jumps
-        self._moments: list[_Moment] = []
+        self._jumps, self._moments = self._timeline.jumps, []
 
     def _add(self, moment: _Moment) -> None:
         self.bytes_held += self._own_bytes(moment, self._moments[-1:])
@@ -119,7 +120,7 @@ def _measure(tree: Any) -> tuple[dict[int, int], int]:
         if kind is bytes:
             blobs[id(node)] = len(node)
         elif kind is list:
-            nodes += filter(None, node)
+            nodes += node
         elif kind is dict:
             nodes += node.values()
         elif kind is np.ndarray:

@@ -82,7 +82,7 @@ class Program:
             return None
         return self._variables.save_state() | {
             "memory": self.memory.save_state(),
-            "vsync": self._variables.place_of(self.on_vsync and self.on_vsync.function),
+            "vsync": self._variables.place_of(self.on_vsync.function if self.on_vsync else None),
         }
 
     def can_load(self, saved: Saved | None) -> bool:
@@ -105,7 +105,7 @@ class Program:
         self.memory.load_state(saved["memory"])
         self._variables.load_state(saved)
         handler = self._variables.function(saved["vsync"])
-        self.on_vsync = handler and self._as_handler(handler, "the vsync handler")
+        self.on_vsync = self._as_handler(handler, "the vsync handler") if handler else None
 
     def _instantiate(self) -> None:
         self.started = True

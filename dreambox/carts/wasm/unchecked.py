@@ -7,6 +7,7 @@ threads would mix up. It also cannot read a v128, or tell one function from anot
 import ctypes
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import numpy as np
 import wasmtime
@@ -29,14 +30,13 @@ def _address(function: object) -> int:
 
 def check_layouts() -> None:
     """Native code relies on these, and would corrupt memory with a wasmtime that had changed them."""
+    theirs_tagged: Any = c_api.wasmtime_val_t
+    tagged: Any = TaggedValue
     layouts = {
         "wasmtime_val_raw_t": (ctypes.sizeof(c_api.wasmtime_val_raw_t), ctypes.sizeof(Value)),
-        "wasmtime_val_t": (ctypes.sizeof(c_api.wasmtime_val_t), ctypes.sizeof(TaggedValue)),
-        "wasmtime_val_t's tag": (c_api.wasmtime_val_t.of.offset, TaggedValue.store.offset),  # type: ignore[attr-defined]
-        "wasmtime_func_t": (
-            ctypes.sizeof(c_api.wasmtime_func_t),
-            TaggedValue.rest.offset - TaggedValue.store.offset,
-        ),  # type: ignore[attr-defined]
+        "wasmtime_val_t": (ctypes.sizeof(theirs_tagged), ctypes.sizeof(tagged)),
+        "wasmtime_val_t's tag": (theirs_tagged.of.offset, tagged.store.offset),
+        "wasmtime_func_t": (ctypes.sizeof(c_api.wasmtime_func_t), tagged.rest.offset - tagged.store.offset),
     }
     for name, (theirs, ours) in layouts.items():
         if theirs != ours:
@@ -103,7 +103,7 @@ def function_address(function: wasmtime.Func | None) -> int:
     return _address_in(_tagged(function))
 
 
-def _get_global(store: wasmtime.Store, variable: wasmtime.Global) -> c_api.wasmtime_val_t:
+def _get_global(store: wasmtime.Store, variable: wasmtime.Global) -> Any:
     value = c_api.wasmtime_val_t()
     c_api.wasmtime_global_get(store._context(), ctypes.byref(variable._global), ctypes.byref(value))
     return value

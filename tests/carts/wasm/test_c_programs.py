@@ -24,6 +24,7 @@ FLAGS = re.search(r"python -m ziglang cc (.*?) programs/c/cube\.c", MANUAL.repla
 
 @pytest.fixture
 def build(tmp_path, monkeypatch):
+    pytest.importorskip("ziglang")
     for name in ("ZIG_GLOBAL_CACHE_DIR", "ZIG_LOCAL_CACHE_DIR"):
         monkeypatch.setenv(name, str(tmp_path / "zig"))
 
