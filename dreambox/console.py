@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from dreambox.carts.cart import Cart, open_cart
+from dreambox.carts.cart import Cart, Kind, open_cart
 from dreambox.carts.errors import CartCrash
 from dreambox.carts.python_runner import PythonRunner
 from dreambox.carts.running import Setup, kernel_entries
@@ -162,8 +162,8 @@ class Console:
 
     def save_state(self) -> bytes:
         """The whole machine, but for the memory cards."""
-        if not self.timeline.run.is_python:
-            self._require_open()
+        if not (self.timeline.run.is_python and self.cart and self.cart.kind in (Kind.FOLDER, Kind.PROGRAM)):
+            self._require_open()  # but a cart that is being edited can be asked how far it had come
         return self.timeline.save_state()
 
     def load_state(self, state: bytes, progress: Progress | None = None, *, strict: bool = True) -> None:

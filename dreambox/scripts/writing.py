@@ -6,9 +6,12 @@ import json
 import re
 import zlib
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from datetime import datetime
+from typing import Any
 
 from dreambox.carts.cart import Cart
+from dreambox.errors import DreamboxError
 from dreambox.input import PORTS, Button, MouseButton, MouseState, PadState
 from dreambox.input.pads import FULL_TILT
 from dreambox.machine import Machine
@@ -22,6 +25,7 @@ from dreambox.scripts.reading import (
     MAX_LINES,
     VERSION,
 )
+from dreambox.settings import Preferences
 from dreambox.storage import CARD_FILES
 
 MAX_TITLE = 200
@@ -31,6 +35,17 @@ _PLAIN_ANSWER = re.compile(rb"[ -~]{0,200}")
 
 def fingerprint(cart: Cart) -> str:
     return cart.code_hash[:16]
+
+
+def sound_preferences(preferences: Preferences) -> dict[str, Any]:
+    """As a table, without those that a Python cart has set to nonsense, which its replay will do again."""
+    table = {}
+    for name in Preferences().as_table():
+        with suppress(DreamboxError, ValueError, TypeError):
+            chosen = {name: Preferences(**{name: getattr(preferences, name)}).as_table()[name]}
+            Preferences.from_table(chosen)
+            table |= chosen
+    return table
 
 
 class ScriptWriter:
@@ -145,7 +160,7 @@ def _heading(machine: Machine, cart: Cart | None, settings: list[str]) -> Iterat
 def _settings(machine: Machine) -> list[str]:
     clock = machine.clock
     start = HOST_CLOCK if clock.start is None else datetime.fromtimestamp(clock.start, clock.zone).isoformat()
-    table = machine.preferences.as_table()
+    table = sound_preferences(machine.preferences)
     return [f"clock {start}", *(f"preference {name} {json.dumps(value)}" for name, value in table.items())]
 
 

@@ -11,6 +11,7 @@ from dreambox.carts.python_runner import PythonRunner
 from dreambox.carts.running import LOADED_PROGRAM, Run
 from dreambox.devices.game import Outcome
 from dreambox.saved import Saved, checked
+from dreambox.scripts.writing import sound_preferences
 
 # In the order of loading. The files come late, since loading them saves what the game had open.
 DEVICES = ("clock", "game", "pads", "mouse", "matrix", "audio", "vdp", "files")
@@ -69,7 +70,7 @@ def save(run: Run, programs: Programs, sharp: bool) -> Saved:
         "vdp": machine.vdp.save_state(sharp),
         "outcome": outcome and outcome.name,
         "sound": run.sound.tobytes(),
-        "preferences": machine.preferences.as_table(),
+        "preferences": sound_preferences(machine.preferences),
         "program": runner and {"name": programs.name(runner.code), "state": runner.save_state()},
         "next program": None if machine.next_program is None else programs.name(machine.next_program),
     }

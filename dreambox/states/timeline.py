@@ -12,9 +12,12 @@ from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple, Protocol
 
+import numpy as np
+
 from dreambox.carts.cart import Kind
 from dreambox.carts.running import Run, Setup
 from dreambox.clock import Clock
+from dreambox.devices.screen import HEIGHT, WIDTH
 from dreambox.plumbing.terminal import one_line
 from dreambox.saved import Saved, checked
 from dreambox.settings import Preferences
@@ -22,6 +25,7 @@ from dreambox.states import copied, file, replayed
 from dreambox.states.file import StateError, refusing_nonsense
 from dreambox.states.replayed import Journal, Progress
 from dreambox.storage import FileError
+from dreambox.vdp import VdpError
 
 REMEMBERED_STATES = 1000
 
@@ -152,7 +156,10 @@ class Timeline:
     def encode(self, snapshot: Snapshot) -> bytes:
         """Its description is of the present."""
         saved = snapshot.saved | {"cart": self._identity}
-        return file.encode(saved, self._identity["title"], self.run.machine.clock.frame, self.run.picture)
+        picture = np.zeros((HEIGHT, WIDTH, 3), np.uint8)
+        with suppress(VdpError):  # the game crashed by drawing too much
+            picture = self.run.picture
+        return file.encode(saved, self._identity["title"], self.run.machine.clock.frame, picture)
 
     def load_state(self, state: bytes, progress: Progress | None, strict: bool) -> None:
         saved = file.decode(state)
@@ -233,6 +240,7 @@ class Timeline:
             yield run
             failing.pop_all()
         self.run, self._candidate = run, None
+        old.machine.files.abandon_half_saves()
         with suppress(FileError):  # the log has heard of it
             old.close()
         run.machine.files.take_cards_of(old.machine.files)

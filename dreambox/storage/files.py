@@ -182,10 +182,16 @@ class Files:
 
     def load_state(self, saved: Saved) -> None:
         """The files that are open for writing are saved and closed, as if the game had been quit."""
+        self.abandon_half_saves()
         with suppress(FileError):  # the log has heard of it
             self.close()
         self._is_ejected = bool(saved["ejected"])
         self._slots.load_state(saved["saves"])
+
+    def abandon_half_saves(self) -> None:
+        """Before a jump in time. A game that is in the middle of saving keeps its older save whole."""
+        for file in self._writing:
+            file.is_held_back |= file.is_half_way(self._slots.of_size(file.name, file.size))
 
     def save_file(self, file: File) -> Saved:
         """An open file, but for its position."""

@@ -5,11 +5,15 @@ import io
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 from dreambox.saved import Saved, checked
 from dreambox.storage.card import Card
 from dreambox.storage.card_image import Save
 from dreambox.storage.file import File
 from dreambox.storage.save_file import SaveFile
+
+SAVING_SECONDS = 2  # writes that have waited longer are of a game that never closes its save
 
 
 def digest(save: Save | None) -> bytes:
@@ -42,12 +46,15 @@ class SaveWriter(SaveFile):
         super().__init__(name, card, save, now)
         self._saving = saving
         self.is_held_back = False
+        self._first_write: int | None = None  # when, of those not yet saved
 
     @property
     def has_writes_to_save(self) -> bool:
         return not self.is_held_back and 1 in self._unsaved
 
     def write(self, data: Any, /) -> int:
+        if self._first_write is None:
+            self._first_write = self._now()
         count = super().write(data)
         self.is_held_back &= not count
         return count
@@ -55,6 +62,13 @@ class SaveWriter(SaveFile):
     def flush(self) -> None:
         if not self.closed:
             self._saving(self.name, super().flush if self.has_writes_to_save else None)
+            self._first_write = None
+
+    def is_half_way(self, on_card: Save) -> bool:
+        """Whether it has only just begun to write, and some of the older save would show through."""
+        if self._first_write is None or self._now() - self._first_write > SAVING_SECONDS:
+            return False
+        return bool(np.frombuffer(on_card.data, np.uint8)[~np.frombuffer(self._unsaved, np.bool_)].any())
 
     def move_to(self, card: Card, save: Save) -> None:
         self._card, self._save = card, save

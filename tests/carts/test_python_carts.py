@@ -8,6 +8,10 @@ import weakref
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import random
+from unittest.mock import patch
+
+import numpy as np
 import pytest
 from carts.cart_makers import WINNER, dreambox, module, python_cart, write_files
 
@@ -261,3 +265,34 @@ def test_a_closed_consoles_memory_is_freed_without_waiting_for_the_collector(tmp
     vdp = weakref.ref(console.machine.vdp)
     del console
     assert vdp() is None
+
+
+def test_whatever_the_host_would_seed_is_seeded_by_the_clock(boot, tmp_path):
+    main = """
+        import copy, importlib, pickle, random
+        import numpy as np
+        from numpy.random import default_rng
+
+        def main(machine):
+            for _ in range(2):
+                random.seed()
+                np.random.seed()
+                own = pickle.loads(pickle.dumps(copy.deepcopy(random.Random())))
+                found = importlib.import_module("random")
+                for source in (random, own, found, np.random, default_rng(), np.random.default_rng()):
+                    machine.log(source.random())
+            machine.log([random.Random(5).random(), np.random.default_rng(5).random()])
+            yield
+    """
+    first, second = (boot(python_cart(tmp_path, main)) for _ in range(2))
+    first.step()
+    second.step()
+    assert first.log_lines == second.log_lines and len(set(first.log_lines)) == 13
+    assert first.log_lines[-1] == str([random.Random(5).random(), np.random.default_rng(5).random()])
+
+
+def test_a_carts_folder_is_listed_once_for_all_its_imports(boot, tmp_path):
+    console = boot(python_cart(tmp_path, "import os, sys, math, json\ndef main(machine):\n    yield"))
+    with patch.object(console.cart.volume, "entries", wraps=console.cart.volume.entries) as entries:
+        console.step()
+    assert entries.call_count == 1

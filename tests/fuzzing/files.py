@@ -49,7 +49,14 @@ card ma blank
 1 tap start
 1 pad 1 tilt left 0.5 -1
 2 pad 1 unplug
-2 mouse 320 240 left scroll 2
+2 mouse 320 240 left scroll 2 push 1 -1
+2 key press w "left shift"
+2 type "text"
+2 answer "read /ma/a" 0 a1
+data a1 eAGzBQAAPgA+
+2 scale 2 antialias
+2 preference clock_24_hour true
+3 back 1
 3 end
 """
 

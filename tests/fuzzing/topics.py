@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import NamedTuple
 from unittest.mock import patch
 
-from fuzzing import audio_calls, files, system_calls, vdp_calls
+from fuzzing import audio_calls, files, saved_states, system_calls, vdp_calls
 
 from dreambox import DreamboxError, jit
 from dreambox.carts.wasm import compiling, engine, watchdog
@@ -37,6 +37,7 @@ class Tally(NamedTuple):
 
 CALLS = {"vdp": vdp_calls, "audio": audio_calls, "system": system_calls}
 TOPICS = {name: Topic(calls.one_round, LONG_CALLS // calls.CALLS_A_ROUND) for name, calls in CALLS.items()}
+TOPICS["state"] = Topic(saved_states.one_round, LONG_FILES // saved_states.STATES_A_ROUND)
 TOPICS |= {name: Topic(files.Mutants(name), LONG_FILES) for name in files.TARGETS}
 
 

@@ -114,7 +114,8 @@ def test_a_script_presses_keys_types_and_pushes_the_mouse(tmp_path):
                 machine.log((keys.held("left shift"), keys.pressed("w"), keys.text, machine.mouse.motion))
                 yield
     """
-    lines = '1 key press "Left Shift"\n2 key tap w\n2 type "Hi #é"\n3 mouse 0 0 push 3 -4\n3 key release "left shift"'
+    lines = '1 key press "Left Shift"\n2 key tap w\n2 type "Hi #é"\n3 mouse 0 0 push 3 -4'
+    lines += '\n3 key release "left shift"'
     replay = Replay("script", io.StringIO(f"dreambox-input 1\n{lines}"))
     with replay.boot(python_cart(tmp_path, main)) as console:
         replay.play(console)

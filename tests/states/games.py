@@ -32,7 +32,7 @@ MEDDLING = [
 ]
 
 
-def program(frames):
+def program(frames, pages=2):
     """Frame n makes the calls of frames[n], and they repeat. A call is WAT, or a name and arguments."""
     data, names = bytearray(), {"vdp_setVsyncHandler"}
 
@@ -62,7 +62,7 @@ def program(frames):
     )
     escaped = "\\" + data.hex("\\") if data else ""
     text = f"""(module {imports} {RUNTIME}
-        (memory (export "memory") {2 + len(data) // 65536}) (data (i32.const {DATA_AT}) "{escaped}")
+        (memory (export "memory") {pages + len(data) // 65536}) (data (i32.const {DATA_AT}) "{escaped}")
         (table (export "table") 3 funcref) (elem (i32.const 1) $frame $other_frame)
         (table $hidden 1 funcref) (elem (table $hidden) (i32.const 0) func $seven) (elem declare func $eleven)
         (global $frame (mut i32) (i32.const 0)) (global $sum (mut i32) (i32.const 0))
@@ -81,8 +81,8 @@ def program(frames):
     return bytes(wasmtime.wat2wasm(text))
 
 
-def wasm_cart(folder, frames, files=()):
-    return write_files(folder, {"main.wasm": program(frames), "data": bytes(range(256)) * 99, **dict(files)})
+def wasm_cart(folder, frames, pages=2):
+    return write_files(folder, {"main.wasm": program(frames, pages), "data": bytes(range(256)) * 99})
 
 
 def wild_call(wild):
@@ -120,7 +120,7 @@ def wild_cart(folder, seed, frames=10):
         ("audio_queueSetParam_i", 9, 4, 0, 0),
         ("audio_queueStartVoice", 9, 0),
     ]
-    return wasm_cart(folder, calls)
+    return wasm_cart(folder, calls, pages=34)  # with room for the texels of a large upload
 
 
 def painter(folder, *calls):

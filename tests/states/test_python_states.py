@@ -32,7 +32,8 @@ def test_play_goes_on_from_a_state_and_from_a_state_of_that(boot, tmp_path):
 
 def test_a_state_of_live_play_loads_anywhere_and_holds_only_what_the_cart_saw(boot, tmp_path, monkeypatch):
     extra = """(machine.clock.now().second + len(machine.files.read_text("/ma/mine"))
-        + len(machine.preferences.language) + machine.keyboard.held("w") + len(machine.files.entries("/ma/")))"""
+        + len(machine.preferences.language) + machine.keyboard.held("w")
+        + len(machine.files.entries("/ma/")))"""
     cart, cards = python_painter(tmp_path / "cart", extra), Files(data_dir=tmp_path)
     cards.write_text("/ma/diary", "a secret")
     live = boot(cart, data_dir=tmp_path, clock=Clock(None), preferences=Preferences("fr"))
@@ -137,3 +138,11 @@ def test_a_state_from_changing_scales_loads_at_any(boot, tmp_path):
     other = boot(tmp_path)
     other.load_state(console.save_state())
     assert other.screen.shape == (480, 640, 3) and (other.screen == console.screen[0, 0]).all()
+
+
+def test_a_cart_that_sets_a_preference_to_nonsense_still_runs_and_saves(boot, tmp_path):
+    console = boot(python_painter(tmp_path, "bool(vars(machine.preferences).update(video_output=9, language=1))"))
+    console.step(3)
+    before = look(console)
+    console.load_state(console.save_state())
+    assert look(console) == before

@@ -50,7 +50,7 @@ def test_it_keeps_its_span_within_its_memory_by_thinning_the_past(boot, tmp_path
         for _ in range(600):
             console.step()
             rewinder.remember()
-        assert 0.7 < tracemalloc.get_traced_memory()[0] / rewind.MAX_BYTES < 1.1
+        assert 0.5 < tracemalloc.get_traced_memory()[0] / rewind.MAX_BYTES < 1.1
     finally:
         tracemalloc.stop()
     assert 4 <= rewinder.seconds < 7

@@ -40,16 +40,15 @@ def test_play_goes_on_bit_for_bit_from_any_frame_of_any_calls(boot, tmp_path, se
 
     first = boot(cart, threads=1, difficulty=7, clock=Clock(10**9, 3600))
     seen, states = finish(first, chance.sample(range(FRAMES), 3))
-    end = file.decode(first.save_state())
     for frame, state in states.items():
         fresh = boot(cart, threads=3)
         fresh.load_state(state)
         assert fresh.save_state() == state
         assert finish(fresh)[0] == seen[frame:]
-        assert (
-            file.decode(fresh.save_state())["program"]["state"]["instance"]["globals"]
-            == (end["program"]["state"]["instance"]["globals"])
-        )
+        ends = [file.decode(each.save_state()) | {"files": None} for each in (fresh, first)]
+        for end in ends:  # the cards are no part of it
+            end["program"]["state"]["imports"] = None
+        np.testing.assert_equal(*ends)
     assert len(set(seen)) == FRAMES
 
 
@@ -68,7 +67,7 @@ def test_a_used_console_goes_back_though_its_memory_and_tables_have_grown(boot, 
 
 def test_loading_runs_no_start_function_and_brings_back_a_dropped_segment(boot, tmp_path):
     extra = """(data $word "abcd") (global $ticks (mut i32) (i32.const 0))
-        (start $early) (func $early (call $audio_setMidiVolume (f32.const 0)) (drop (call $game_get_width)))"""
+        (start $early) (func $early (call $audio_setMidiVolume (f32.const 0)))"""
     frame = """(global.set $ticks (i32.add (global.get $ticks) (i32.const 1)))
         (if (i32.eq (global.get $ticks) (i32.const 2))
             (then (memory.init $word (i32.const 100) (i32.const 0) (i32.const 4)) (data.drop $word)))"""
@@ -296,3 +295,14 @@ def test_a_reset_keeps_the_cards(boot, tmp_path, is_real):
     console.step(2)
     console.reset()
     assert console.machine.files.read_text("/ma/save") == "mine"
+
+
+@pytest.mark.parametrize("jump", ["load", "reset"])
+@pytest.mark.parametrize(("wait", "expected"), [(0, "AAAA"), (200, "BBAA")], ids=["saving", "never closes"])
+def test_a_jump_in_the_middle_of_saving_keeps_the_older_save_whole(boot, tmp_path, jump, wait, expected):
+    frames = [*write(b"AAAA"), ("fs_flush", 1)], write(b"BB"), *[[]] * wait
+    console = boot(saver(tmp_path, *frames), data_dir=tmp_path)
+    state = console.save_state()
+    console.step(3 + wait)
+    console.reset() if jump == "reset" else console.load_state(state)
+    assert Files(data_dir=tmp_path).read_text("/ma/save") == expected

@@ -1,5 +1,6 @@
 """A WebAssembly program's life: linking, frames, crashes, replacement and being stuck."""
 
+import ctypes
 import os
 import signal
 import struct
@@ -17,7 +18,7 @@ from carts.cart_makers import PUPPET, module, python_cart, write_files
 
 from dreambox import Console, Outcome
 from dreambox.carts.errors import CartCrash, CartError
-from dreambox.carts.wasm import compiling, engine, watchdog
+from dreambox.carts.wasm import compiling, engine, unchecked, watchdog
 from dreambox.carts.wasm.program import Program
 from dreambox.devices.log import BURST_LINES, LINES_A_FRAME
 
@@ -288,3 +289,58 @@ def test_ctrl_c_reaches_a_stuck_program_on_the_main_thread(boot):
         console.step()
     assert "Ctrl-C" in console.runner._stopped_for
     assert signal.set_wakeup_fd(-1) == -1
+
+
+LONG_IMPORT = "(call $mat4_transformSIMD (i32.const 0) (i32.const 0) (i32.const 4000000) (i32.const 1))"
+PYTHON_IMPORT = "(call $emscripten_memcpy_big (i32.const 1) (i32.const 0) (i32.const 16000000))"
+LONG_FILL = "(memory.fill (i32.const 0) (i32.const 1) (i32.const 16000000))"
+
+
+@pytest.mark.parametrize("work", [LONG_IMPORT, PYTHON_IMPORT, LONG_FILL], ids=["native", "python", "fill"])
+def test_a_frame_with_no_loop_is_stopped_too(boot, monkeypatch, work):
+    monkeypatch.setattr(watchdog, "FRAME_LIMIT", 0.05)
+    console = boot(module(work * 3000 + A, extra=LETTERS, pages=256))
+    with pytest.raises(CartCrash, match="one frame ran"):
+        console.step()
+    assert not console.log_lines
+
+
+def test_a_traps_cause_has_no_number_and_its_offset_is_in_the_users_file(boot):
+    code = module("(drop (i32.load (i32.const -8)))")
+    with pytest.raises(CartCrash) as caught:
+        boot(code).step()
+    assert caught.value.cause == "wasm trap: out of bounds memory access"
+    offset = int(caught.value.trace.splitlines()[1].split()[1], 16)
+    assert code[offset - 2 : offset + 1] == b"\x41\x78\x28"  # i32.const -8, i32.load
+
+
+@pytest.mark.parametrize("is_same_frame", [True, False])
+def test_a_rust_panics_message_heads_the_crash(boot, is_same_frame):
+    extra = r'(data (i32.const 100) "FATAL ERROR: panicked at src/lib.rs:9:5:\nno such level\00")'
+    log_once = f"(if (i32.eqz (i32.load (i32.const 0))) (then (i32.store (i32.const 0) (i32.const 1)) {A} return))"
+    with pytest.raises(CartCrash) as caught:
+        boot(module((A if is_same_frame else log_once) + "unreachable", extra=extra)).step(2)
+    assert (caught.value.cause == "panicked at src/lib.rs:9:5:\nno such level") is is_same_frame
+
+
+def test_the_older_memcpy_gives_its_target_back(boot):
+    text = """(module (import "env" "emscripten_memcpy_big" (func $copy (param i32 i32 i32) (result i32)))
+        (memory (export "memory") 1) (data (i32.const 100) "word")
+        (func (export "main") (param i32 i32) (result i32)
+            (i32.store (i32.const 0) (call $copy (i32.const 4) (i32.const 100) (i32.const 4))) (i32.const 0)))"""
+    console = boot(bytes(wasmtime.wat2wasm(text)))
+    console.step()
+    assert console.memory[:8] == b"\4\0\0\0word"
+
+
+def test_a_setting_that_wasmtime_has_lost_fails_loudly(monkeypatch):
+    monkeypatch.delattr(wasmtime.Config, "wasm_memory64")
+    with pytest.raises(AttributeError, match="no setting 'wasm_memory64'"):
+        engine.new_engine()
+
+
+@pytest.mark.parametrize("name", ["wasmtime_val_raw_t", "wasmtime_func_t"])
+def test_a_struct_that_wasmtime_has_resized_fails_loudly(monkeypatch, name):
+    monkeypatch.setattr(unchecked.c_api, name, ctypes.c_char * 40)
+    with pytest.raises(ImportError, match=f"{name} takes 40 bytes"):
+        unchecked.check_layouts()

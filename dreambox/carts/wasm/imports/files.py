@@ -114,7 +114,8 @@ class FileImports(Imports):
     def load_state(self, saved: Saved) -> None:
         """After `Files.load_state`. A disc's file that is still open is kept, as it may be slow to open."""
         files, handles, addresses = self.machine.files, range(1, HANDLES + 1), range(1 << 32)
-        self._native.errno = within(saved["errno"], range(-1, len(self.program.memory.contents) - 3))
+        last_word = max(len(self.program.memory.contents) - 4, -1)
+        self._native.errno = within(saved["errno"], range(-1, last_word + 1))
         readers = {handle: file for handle, file in self._files.items() if not file.writable()}
         self._files = {}
         for shared in self._native.files:

@@ -165,3 +165,23 @@ def test_a_missing_or_unruly_errno(tmp_path, body, message):
     write_files(tmp_path, {"main.wasm": module("(drop (call $fs_tell (i32.const 1)))", runtime=runtime)})
     with Console(tmp_path) as console, pytest.raises(CartCrash, match=message):
         console.step()
+
+
+def test_a_seek_may_pass_the_end_of_a_discs_file(make_puppet):
+    puppet = make_puppet({"ten": b"0123456789"})
+    handle = puppet.fs_open("/cd/ten", 0)
+    assert puppet.fs_read(handle, 9000, 4) == 4
+    assert (puppet.fs_seek(handle, 20, 0), puppet.errno) == (20, 0)
+    for _ in range(2):
+        assert (puppet.fs_read(handle, 9000, 4), puppet.fs_tell(handle), puppet.fs_eof(handle)) == (0, 20, 1)
+    assert (puppet.fs_seek(handle, -12, 1), puppet.fs_read(handle, 9000, 4), puppet.get(9000, 2)) == (8, 2, b"89")
+
+
+def test_a_save_to_a_bad_path_is_logged_once_and_a_look_for_one_is_not(puppet):
+    puppet.fs_open("/ma/none", 1)
+    puppet.fs_open("missing.cfg", 0)
+    for _ in range(2):
+        puppet.fs_open("./game.sav", 1)
+    puppet.fs_allocMemoryCard("/ma/" + "x" * 29, ICON, PALETTE, 1)
+    no_device, too_long = puppet.console.log_lines
+    assert "could not save to './game.sav'" in no_device and "longer than" in too_long

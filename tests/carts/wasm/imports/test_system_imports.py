@@ -179,3 +179,13 @@ def test_preferences_refuse_nonsense_and_are_saved_on_request(make_puppet, tmp_p
     assert not path.exists()
     puppet.bios_savePrefs()
     assert Settings.load(path).preferences == Preferences("fr", 0.25, 2, True)
+
+
+@pytest.mark.parametrize("bits", [0x7F800000, 0xFFC12345], ids=["infinity times zero", "a NaN's payload"])
+def test_every_nan_from_the_matrix_register_has_the_same_bits(puppet, bits):
+    matrix, register = struct.pack("<16I", *[bits] * 16), puppet.machine.matrix
+    puppet.mat4_loadSIMD(matrix)
+    puppet.mat4_transformSIMD(bytes(16), 9000, 1, 16)
+    results = puppet.get(9000, 16) + register.transform([0, 0, 0, 0]).tobytes()
+    puppet.mat4_mulSIMD(bytes(64))
+    assert results + register.rows.tobytes() == struct.pack("<I", 0x7FC00000) * 24
