@@ -85,6 +85,7 @@ def load(run: Run, saved: Saved, programs: Programs) -> None:
     outcome = None if saved["outcome"] is None else Outcome[saved["outcome"]]
     if not program and run.cart:
         raise ValueError("it has no program")
+    machine.files.abandon_half_saves()
     for name in DEVICES:
         getattr(machine, name).load_state(saved[name])
     if not program and run.runner:

@@ -182,7 +182,6 @@ class Files:
 
     def load_state(self, saved: Saved) -> None:
         """The files that are open for writing are saved and closed, as if the game had been quit."""
-        self.abandon_half_saves()
         with suppress(FileError):  # the log has heard of it
             self.close()
         self._is_ejected = bool(saved["ejected"])

@@ -1,14 +1,13 @@
 """Python carts, as folders and packed, and the console that steps them."""
 
 import gc
+import random
 import re
 import sys
 import threading
 import weakref
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-
-import random
 from unittest.mock import patch
 
 import numpy as np

@@ -11,7 +11,6 @@ import pytest
 from carts.cart_makers import module, python_cart, write_files
 
 from dreambox import Console, DreamboxError
-from dreambox.carts.errors import CartCrash
 from dreambox.carts.wasm import watchdog
 
 forks = pytest.mark.posix_only("Windows has no fork")
@@ -28,6 +27,12 @@ def in_child(action):
         finally:
             os._exit(2)
     return os.waitpid(child, 0)[1] == 0
+
+
+def failure(console):
+    with pytest.raises(DreamboxError) as caught:
+        console.step()
+    return str(caught.value)
 
 
 @forks
@@ -51,7 +56,7 @@ def test_a_child_can_step_and_close_a_console_that_was_drawing(boot):
 def test_a_child_has_a_watchdog(boot, tmp_path, monkeypatch):
     monkeypatch.setattr(watchdog, "FRAME_LIMIT", 0.2)
     console = boot(write_files(tmp_path, {"main.wasm": module("(loop (br 0))")}))
-    assert in_child(lambda: pytest.raises(CartCrash, console.step))
+    assert in_child(lambda: "stuck" in failure(console))
 
 
 @forks
@@ -60,13 +65,15 @@ def test_another_threads_console_is_refused_in_a_child(boot):
     thread = threading.Thread(target=console.step)
     thread.start()
     thread.join()
-    assert in_child(lambda: pytest.raises(DreamboxError, console.step).match("forked") and not console.close())
+    assert in_child(lambda: "forked" in failure(console) and not console.close())
     console.step()
 
 
 def test_a_dropped_python_cart_is_freed_though_it_keeps_the_machine(tmp_path):
     before = set(sys.modules)
-    console = Console(python_cart(tmp_path, "def main(machine):\n    global kept\n    kept = machine\n    yield"))
+    console = Console(
+        python_cart(tmp_path, "def main(machine):\n    global kept\n    kept = machine\n    yield")
+    )
     console.step()
     machine = weakref.ref(console.machine)
     del console

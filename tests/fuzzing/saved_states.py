@@ -10,7 +10,24 @@ from dreambox import Console, DreamboxError
 from dreambox.states import StateError, describe, file
 
 STATES_A_ROUND = 4
-VALUES = [*EXTREMES, -1, -(2**31), 2**63, 10**30, 0.5, 1e300, math.nan, math.inf, True, None, "", "/ma/x", b"", [], {}]
+VALUES = [
+    *EXTREMES,
+    -1,
+    -(2**31),
+    2**63,
+    10**30,
+    0.5,
+    1e300,
+    math.nan,
+    math.inf,
+    True,
+    None,
+    "",
+    "/ma/x",
+    b"",
+    [],
+    {},
+]
 LONGEST_REPLAY = 20
 
 
@@ -28,7 +45,9 @@ def _damage(value, chance):
         return chance.choice(VALUES)
     if isinstance(value, np.ndarray) and value.size:
         noise = np.frombuffer(chance.randbytes(value.nbytes), value.dtype).reshape(value.shape)
-        return chance.choice([noise, value[1:], value.T, value.reshape(-1), value.astype(np.uint8), value[None]])
+        return chance.choice(
+            [noise, value[1:], value.T, value.reshape(-1), value.astype(np.uint8), value[None]]
+        )
     if isinstance(value, bytes) and any(value):
         return mutate(value, chance)
     if isinstance(value, list):
@@ -47,7 +66,9 @@ def _spoil(state, chance):
     if chance.random() < 0.1:
         return mutate(state[:2000], chance) + state[2000:]
     saved = file.decode(state)
-    part = chance.choice([*saved, *(name for name in ("vdp", "audio", "program", "script") * 6 if name in saved)])
+    part = chance.choice(
+        [*saved, *(name for name in ("vdp", "audio", "program", "script") * 6 if name in saved)]
+    )
     for _ in range(chance.choice([1, 1, 3])):
         saved[part] = _damage(saved[part], chance)
     return file.encode(saved, "", 0, np.zeros((480, 640, 3), np.uint8))

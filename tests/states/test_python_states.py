@@ -141,7 +141,9 @@ def test_a_state_from_changing_scales_loads_at_any(boot, tmp_path):
 
 
 def test_a_cart_that_sets_a_preference_to_nonsense_still_runs_and_saves(boot, tmp_path):
-    console = boot(python_painter(tmp_path, "bool(vars(machine.preferences).update(video_output=9, language=1))"))
+    console = boot(
+        python_painter(tmp_path, "bool(vars(machine.preferences).update(video_output=9, language=1))")
+    )
     console.step(3)
     before = look(console)
     console.load_state(console.save_state())

@@ -54,7 +54,11 @@ def test_it_keeps_its_span_within_its_memory_by_thinning_the_past(boot, tmp_path
     finally:
         tracemalloc.stop()
     assert 4 <= rewinder.seconds < 7
-    assert rewinder.back() and console.frame > 590
+    frames = {console.frame}
+    while rewinder.back():
+        frames.add(console.frame)
+    oldest, old, *_, recent, now = sorted(frames)
+    assert old - oldest > 1.5 * (now - recent)
 
 
 def test_a_python_cart_cannot(boot, tmp_path):

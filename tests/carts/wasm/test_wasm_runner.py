@@ -317,7 +317,9 @@ def test_a_traps_cause_has_no_number_and_its_offset_is_in_the_users_file(boot):
 @pytest.mark.parametrize("is_same_frame", [True, False])
 def test_a_rust_panics_message_heads_the_crash(boot, is_same_frame):
     extra = r'(data (i32.const 100) "FATAL ERROR: panicked at src/lib.rs:9:5:\nno such level\00")'
-    log_once = f"(if (i32.eqz (i32.load (i32.const 0))) (then (i32.store (i32.const 0) (i32.const 1)) {A} return))"
+    log_once = (
+        f"(if (i32.eqz (i32.load (i32.const 0))) (then (i32.store (i32.const 0) (i32.const 1)) {A} return))"
+    )
     with pytest.raises(CartCrash) as caught:
         boot(module((A if is_same_frame else log_once) + "unreachable", extra=extra)).step(2)
     assert (caught.value.cause == "panicked at src/lib.rs:9:5:\nno such level") is is_same_frame
@@ -327,7 +329,8 @@ def test_the_older_memcpy_gives_its_target_back(boot):
     text = """(module (import "env" "emscripten_memcpy_big" (func $copy (param i32 i32 i32) (result i32)))
         (memory (export "memory") 1) (data (i32.const 100) "word")
         (func (export "main") (param i32 i32) (result i32)
-            (i32.store (i32.const 0) (call $copy (i32.const 4) (i32.const 100) (i32.const 4))) (i32.const 0)))"""
+            (i32.store (i32.const 0) (call $copy (i32.const 4) (i32.const 100) (i32.const 4)))
+            (i32.const 0)))"""
     console = boot(bytes(wasmtime.wat2wasm(text)))
     console.step()
     assert console.memory[:8] == b"\4\0\0\0word"

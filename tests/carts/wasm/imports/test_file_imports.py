@@ -174,7 +174,11 @@ def test_a_seek_may_pass_the_end_of_a_discs_file(make_puppet):
     assert (puppet.fs_seek(handle, 20, 0), puppet.errno) == (20, 0)
     for _ in range(2):
         assert (puppet.fs_read(handle, 9000, 4), puppet.fs_tell(handle), puppet.fs_eof(handle)) == (0, 20, 1)
-    assert (puppet.fs_seek(handle, -12, 1), puppet.fs_read(handle, 9000, 4), puppet.get(9000, 2)) == (8, 2, b"89")
+    assert (puppet.fs_seek(handle, -12, 1), puppet.fs_read(handle, 9000, 4), puppet.get(9000, 2)) == (
+        8,
+        2,
+        b"89",
+    )
 
 
 def test_a_save_to_a_bad_path_is_logged_once_and_a_look_for_one_is_not(puppet):
