@@ -5,11 +5,11 @@ from typing import Any
 
 from pyglm import glm
 
+from dreambox.plumbing.trig import sin_cos
 from dreambox.sdk.collision.checks import number, triple
 from dreambox.sdk.collision.kernels.vectors import UP, Triple, along
 from dreambox.sdk.collision.solid import Solid
 from dreambox.sdk.space import Camera, Vector
-from dreambox.sdk.trig import sin_cos
 
 MAX_PITCH = math.radians(89)
 EASING = 0.1  # how much of the way back out it goes each frame, once a wall has passed
@@ -18,7 +18,7 @@ MARGIN = 1.25  # on the ball that holds the near plane
 
 
 class FollowCamera(Camera):
-    """It looks at a point `height` above what it follows, from `distance` away or as far as walls allow.
+    """It looks at a point `above` what it follows, from `distance` away or as far as walls allow.
 
     With no `yaw` it looks along -z, and `pitch` is how far it looks down. Other keywords are a `Camera`'s.
     `boom` is how far away it is now.
@@ -29,26 +29,26 @@ class FollowCamera(Camera):
         solid: Solid,
         *,
         distance: float = 6,
-        height: float = 1.5,
+        above: float = 1.5,
         yaw: float = 0,
         pitch: float = 0.4,
         **lens: Any,
     ) -> None:
         super().__init__(**lens)
-        self.solid, self.distance, self.height, self.yaw, self.pitch = solid, distance, height, yaw, pitch
+        self.solid, self.distance, self.above, self.yaw, self.pitch = solid, distance, above, yaw, pitch
         self.boom = distance
         self._pivot_height: float | None = None
 
     def follow(self, point: Vector) -> None:
         """Call it once a frame. A wall brings the camera in at once, and it eases back out."""
-        distance, height = (
+        distance, above = (
             number(self.distance, "a camera's distance", 0),
-            number(self.height, "a camera's height", 0),
+            number(self.above, "a camera's `above`", 0),
         )
         self.pitch = min(max(number(self.pitch, "a camera's pitch"), -MAX_PITCH), MAX_PITCH)
         (sine, cosine), (up, level) = self._heading(), sin_cos(self.pitch)
         back = (sine * level, up, cosine * level)
-        pivot = self._pivot(triple(point, "the point that a camera follows"), height)
+        pivot = self._pivot(triple(point, "the point that a camera follows"), above)
         boom = min(self.boom, distance)
         self.boom = self._room(pivot, back, boom + (distance - boom) * EASING)
         position = along(pivot, back, self.boom)
@@ -63,12 +63,12 @@ class FollowCamera(Camera):
             (right * cosine - forward * sine) * speed, 0, -(right * sine + forward * cosine) * speed
         )
 
-    def _pivot(self, point: Triple, height: float) -> Triple:
+    def _pivot(self, point: Triple, above: float) -> Triple:
         """It lags a little, to smooth out stairs, and stays under the ceiling."""
-        goal = point[1] + height
+        goal = point[1] + above
         lag = 0 if self._pivot_height is None else (self._pivot_height - goal) * (1 - RISING)
-        self._pivot_height = goal + min(max(lag, -height / 2), height / 2)
-        middle = along(point, UP, height / 2)  # clear of the floor
+        self._pivot_height = goal + min(max(lag, -above / 2), above / 2)
+        middle = along(point, UP, above / 2)  # clear of the floor
         return along(middle, UP, self._room(middle, UP, max(self._pivot_height - middle[1], 0)))
 
     def _heading(self) -> tuple[float, float]:

@@ -6,13 +6,13 @@ import math
 from pyglm import glm
 
 from dreambox.clock import FRAME_RATE
+from dreambox.plumbing.trig import sin_cos
 from dreambox.sdk.collision.checks import number, triple
 from dreambox.sdk.collision.kernels import entries
 from dreambox.sdk.collision.kernels.vectors import ZERO
 from dreambox.sdk.collision.kernels.walking import Body
 from dreambox.sdk.collision.solid import Piece, Solid
 from dreambox.sdk.space import Vector
-from dreambox.sdk.trig import sin_cos
 
 MIN_RADIUS = 1e-3
 MAX_SLOPE = math.radians(89)

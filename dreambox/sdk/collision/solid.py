@@ -3,7 +3,6 @@
 import ctypes
 import math
 import struct
-from collections.abc import Sequence
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -16,14 +15,14 @@ from dreambox.sdk.collision.kernels import entries
 from dreambox.sdk.collision.kernels.queries import NO_PIECE, Contact, Level, PieceTree
 from dreambox.sdk.collision.kernels.trees import Box
 from dreambox.sdk.errors import SdkError
-from dreambox.sdk.space import Vector
+from dreambox.sdk.space import Vector, matrices_of
 
 MAX_TRIANGLES = 1 << 23  # of one piece, which takes over a gigabyte to build
 BOX = np.dtype((np.void, ctypes.sizeof(Box)))
 RAY, CONTACT = struct.Struct("8d"), struct.Struct("q7d")  # `Ray` and `Contact`, several times quicker
 IDENTITY = glm.mat4()
 
-Transforms = glm.mat4 | Sequence[glm.mat4] | NDArray[Any]
+Transforms = Any  # one glm.mat4, or many as `Scene.draw_many` takes them
 
 
 class Shape(Protocol):
@@ -172,12 +171,13 @@ def _array(value: Any, kind: type[np.generic], what: str, tail: tuple[int, ...])
 
 def _build(corners: NDArray[np.float32], transform: Transforms) -> PieceTree | None:
     """None if no triangle has an area."""
-    matrices = _array(transform, np.float64, "a transform", (4, 4))
+    is_single = getattr(transform, "ndim", 0) == 2 or isinstance(transform, glm.mat4)
+    matrices = np.frombuffer(matrices_of([transform] if is_single else transform), np.float32)
     total = len(corners) * (matrices.size // 16)
     if total > MAX_TRIANGLES:
         raise SdkError(f"a piece of a solid has at most {MAX_TRIANGLES:,} triangles, not {total:,}")
     placed, items = np.empty((total, 3, 3), np.float32), np.empty(total, BOX)
-    count = entries.place(corners, np.ascontiguousarray(matrices), placed, items)
+    count = entries.place(corners, matrices, placed, items)
     if count == entries.OUT_OF_RANGE:
         raise SdkError(f"a solid needs shapes and transforms {IN_RANGE}")
     if not count:

@@ -112,7 +112,7 @@ def test_pieces_move_and_go():
 
 def test_many_transforms_as_a_list_or_an_array():
     places = [sdk.transform((3 * n, n, 0), scale=(-1, 1, 1)) for n in range(3)]
-    for transforms in (places, np.array([np.asarray(place) for place in places])):
+    for transforms in (places, iter(places), np.array([np.asarray(place) for place in places])):
         distances, _ = Solid(sdk.box(2), transforms).rays([(0, 9, 0), (3, 9, 0), (6, 9, 0)], DOWN)
         assert distances.tolist() == [8, 7, 6]
 
@@ -154,7 +154,7 @@ def test_triangles_that_defeat_halving():
         (lambda level: level.blocked(np.ones((4, 3)), np.ones((5, 3))), "as many origins"),
         (lambda level: level.add(floor(math.nan)), "NaN"),
         (lambda level: level.add("wall.glb"), "a shape must be"),
-        (lambda level: level.add(floor(), (1, 2, 3)), r"transform.*\(4, 4\)"),
+        (lambda level: level.add(floor(), (1, 2, 3)), "list of sdk.transform"),
         (lambda level: level.add(np.ones((9000, 3, 3)), np.ones((1000, 4, 4))), "at most 8,388,608"),
     ],
 )

@@ -10,7 +10,6 @@ from dreambox.sdk.collision.kernels.triangles import NUMBERS, SLACK, corners_of,
 from dreambox.sdk.collision.kernels.vectors import (
     Triple,
     along,
-    dot,
     highest,
     is_in_range,
     length,
@@ -32,16 +31,15 @@ class Ray(Struct):
 
 
 @kernel
-def transformed(matrix: Span[f64], point: Triple) -> Triple:
-    return (
-        dot(read(matrix, 0), point) + matrix[3],
-        dot(read(matrix, 4), point) + matrix[7],
-        dot(read(matrix, 8), point) + matrix[11],
-    )
+def transformed(columns: Span[f32], point: Triple) -> Triple:
+    result = read(columns, 12)
+    for axis in range(3):
+        result = along(result, read(columns, 4 * axis), point[axis])
+    return result
 
 
 @entry
-def place(shape: Span[f32], matrices: Span[f64], triangles: Span[f32], items: Span[Box]) -> int:
+def place(shape: Span[f32], matrices: Span[f32], triangles: Span[f32], items: Span[Box]) -> int:
     """Copy the shape to each place, and box the triangles that have an area. Gives their number."""
     count = 0
     for start in range(0, len(matrices), 16):
