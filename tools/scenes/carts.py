@@ -32,7 +32,6 @@ def running(
     """A console that has run each of the scene's frames once."""
     with tempfile.TemporaryDirectory() as folder:
         write(scene, Path(folder))
-        with Console(folder, threads=threads) as console:
-            console.machine.vdp.set_scale(scale)
+        with Console(folder, threads=threads, scale=scale) as console:
             console.step(len(scene.frames))
             yield console
