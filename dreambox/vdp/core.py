@@ -96,7 +96,8 @@ class Core:
         self.make_storage(scale)
         for job in JOBS:
             setattr(stream.functions, job.function.__name__, job.address)
-        workers = Workers(stream.queue, threads, Workspace, dispatch.serve)
+        # Kept after `close`: this thread then runs any job itself, in the first workspace.
+        self._workers = workers = Workers(stream.queue, threads, Workspace, dispatch.serve)
         self._finalizer = weakref.finalize(
             self, _shut_down, registers, workers, self.memory, self.screen, self._snapshot, self.retired
         )
