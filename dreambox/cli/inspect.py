@@ -1,6 +1,7 @@
 """`dreambox inspect`."""
 
 import os
+import shlex
 import sys
 import time
 from collections.abc import Sequence
@@ -121,7 +122,8 @@ def command(
         if serve:
             _serve(page, about)
         elif not (pixels or vertices):
-            click.echo(one_line(f"for all its answers: dreambox inspect {output} --serve"), err=True)
+            reopening = shlex.join(["dreambox", "inspect", str(output), "--serve"])
+            click.echo(one_line(f"for all its answers: {reopening}"), err=True)
     if frame.crash and not is_page:
         raise DreamboxError(frame.crash)
 

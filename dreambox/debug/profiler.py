@@ -93,7 +93,7 @@ class _Sampler:
     """Counts the stacks that it finds. Their shares of the frames' measured time are the estimate."""
 
     def __init__(self, console: Console) -> None:
-        self.code, self._game = CartCode(console), console.machine.game
+        self.code, self._console = CartCode(console), console
         self.stacks: Counter[Stack] = Counter()
         self._is_in_frame = self._is_closed = False
         self._lock = threading.Lock()
@@ -120,7 +120,7 @@ class _Sampler:
         while not self._is_closed:
             time.sleep(SAMPLE_SECONDS)
             with self._lock:
-                if self._is_in_frame and self._game.in_cart:
+                if self._is_in_frame and self._console.machine.game.in_cart:
                     self.code.sample()
                 elif self._is_in_frame:
                     self.stacks[()] += 1

@@ -1,12 +1,17 @@
 """What takes the pipeline to answer: histories, traces and edits, in a browser."""
 
+import os
 import shlex
-from contextlib import closing
+import shutil
+import subprocess
+import sys
+import time
+from contextlib import closing, contextmanager
 
 import pytest
 from click.testing import CliRunner
 from debug.page.browsers import FIREFOX, Firefox
-from debug.scenes import TINT_PROGRAM, record, second_frame, tint_cart, two_triangles
+from debug.scenes import TINT_CART, TINT_PROGRAM, record, second_frame, tint_cart, two_triangles
 
 from dreambox import vu
 from dreambox.cli import inspect, main
@@ -77,6 +82,40 @@ def test_the_main_path_in_firefox(serve, tinted, tmp_path_factory):
     with closing(Firefox(tmp_path_factory.mktemp("profile"))) as browser:
         browser.open(serve(tinted).url)
         follow_the_main_path(browser, tmp_path_factory.mktemp("elsewhere"))
+
+
+@contextmanager
+def running(command, **options):
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, **options) as process:
+        try:
+            yield process
+        finally:
+            process.terminate()
+
+
+@pytest.mark.skipif(not all(map(shutil.which, ["Xvfb", "xdotool"])), reason="needs Xvfb and xdotool")
+def test_the_main_path_from_the_key_in_a_real_window(browser, tmp_path):
+    cart, address = tint_cart(tmp_path / "cart"), tmp_path / "address"
+    (cart / "main.py").write_text(
+        TINT_CART + "        if machine.clock.frame == 2: print('running', flush=True)\n"
+    )
+    with running(["Xvfb", "-displayfd", "1", "-nolisten", "tcp"], stderr=subprocess.DEVNULL) as display:
+        environment = os.environ | {
+            "DISPLAY": f":{display.stdout.readline().strip()}",
+            "SDL_VIDEODRIVER": "x11",
+            "SDL_AUDIODRIVER": "dummy",
+            "BROWSER": "sh -c 'echo $0 > opened && mv opened address' %s",
+        }
+        with running([sys.executable, "-m", "dreambox", "run", cart], env=environment, cwd=tmp_path) as game:
+            assert game.stdout.readline() == "running\n"
+            keys = ["xdotool", "mousemove", "600", "500", "key", "F9"]  # the window is in the middle
+            subprocess.run(keys, env=environment, check=True, timeout=60)
+            deadline = time.monotonic() + 120
+            while not address.exists() and time.monotonic() < deadline:
+                time.sleep(0.05)
+            browser.open(address.read_text().strip())
+            follow_the_main_path(browser, tmp_path)
+    assert len(list(tmp_path.glob("dreambox-*.html"))) == 1
 
 
 def test_a_culled_triangle_is_in_the_history_and_leads_to_its_vertices(console, browser, show):

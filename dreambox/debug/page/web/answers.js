@@ -58,7 +58,8 @@ async function reportFor(wanted) {
 
 /** What to show in place of an answer that has no value. */
 function whyNoAnswer(answer, wanted) {
-  if (answer) return paragraph(answer.error ? warning(answer.error) : element("span", { ariaBusy: true }, "Asking\u2026"));
+  if (answer)
+    return paragraph(answer.error ? warning(answer.error) : element("span", { ariaBusy: true }, "Asking\u2026"));
   const name = decodeURIComponent(location.pathname.split("/").pop()).replace(/^-/, "./-");
   const quoted = /^[\w./+-]+$/.test(name) ? name : `'${name.replaceAll("'", "'\\''")}'`;
   return [

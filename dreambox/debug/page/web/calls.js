@@ -3,7 +3,11 @@
 const fileAndLine = ([name, file, line]) => (file ? `${file}:${line}` : name);
 const placeText = (place) => (place[1] ? `${fileAndLine(place)} in ${place[0]}` : place[0]);
 const sizeOf = (draw) => counted(draw.primitives, draw.kind);
-const wordsOf = (call) => [call.text, ...(call.draw ? [nameOf(call), sizeOf(call.draw)] : []), ...call.stack.map(placeText)];
+const wordsOf = (call) => [
+  call.text,
+  ...(call.draw ? [nameOf(call), sizeOf(call.draw)] : []),
+  ...call.stack.map(placeText),
+];
 
 /** A number is matched whole: "texture 1" finds neither "texture 10" nor "texture 1,024". */
 function patternOf(filter) {
@@ -27,7 +31,11 @@ function listedCalls() {
 
 function callCells(call) {
   const { draw, stack } = call;
-  const about = draw && [element("b", {}, nameOf(call)), stack[0] && ` ${fileAndLine(stack[0])}`, dim(` ${sizeOf(draw)}`)];
+  const about = draw && [
+    element("b", {}, nameOf(call)),
+    stack[0] && ` ${fileAndLine(stack[0])}`,
+    dim(` ${sizeOf(draw)}`),
+  ];
   return [dim(isCall(call) ? String(call.index) : ""), element("span", {}, about || call.text)];
 }
 

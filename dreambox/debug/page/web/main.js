@@ -1,6 +1,13 @@
 // Puts the parts together: `show` makes the page match the choices.
 
-const PANELS = { Draw: drawPanel, State: statePanel, Textures: texturesPanel, VU: vuPanel, Pixel: pixelPanel, Log: logPanel };
+const PANELS = {
+  Draw: drawPanel,
+  State: statePanel,
+  Textures: texturesPanel,
+  VU: vuPanel,
+  Pixel: pixelPanel,
+  Log: logPanel,
+};
 const ARROWS = { ArrowUp: [0, -1], ArrowDown: [0, 1], ArrowLeft: [-1, 0], ArrowRight: [1, 0] };
 let adoptedKey;
 
@@ -42,7 +49,10 @@ function showError(error) {
 function showSummary() {
   const total = (chosen, field) => chosen.reduce((sum, call) => sum + call.draw[field], 0);
   const cycles = total(draws, "cycles");
-  const triangles = total(draws.filter((call) => call.draw.kind === "triangle"), "primitives");
+  const triangles = total(
+    draws.filter((call) => call.draw.kind === "triangle"),
+    "primitives",
+  );
   const cost = `${counted(cycles, "cycle")}, ${share(cycles)}`;
   const missing = draws.filter((call) => call.leftOut).length;
   const firstOnScreen = draws.find((call) => call.target === SCREEN) ?? calls.at(-1);
@@ -55,7 +65,11 @@ function showSummary() {
     holdsOldPicture(textures[SCREEN], firstOnScreen) && "starts with the last frame's picture",
     missing && warning(`${counted(missing, "draw")} left out`),
     frame.crash && warning("the cart crashed in this frame"),
-    edits.length && warning(`drawn with ${counted(edits.length, "edit")}: `, link("undo all", () => go({ edits: [] }))),
+    edits.length &&
+      warning(
+        `drawn with ${counted(edits.length, "edit")}: `,
+        link("undo all", () => go({ edits: [] })),
+      ),
     isServed && element("a", { href: "saved.html", download: `dreambox-frame-${frame.number}.html` }, "Save the page"),
   ];
   refill(byId("summary"), joined(parts, " \u00b7 "));
@@ -64,7 +78,8 @@ function showSummary() {
 /** The arrows mean the same wherever the focus is, but for a list of its own and a caret in text. */
 function onKey(event) {
   const { key, target } = event;
-  const isTyping = target.matches("textarea") || (target.matches("input:not([type=checkbox], [type=range])") && !/Up|Down/.test(key));
+  const isTyping =
+    target.matches("textarea") || (target.matches("input:not([type=checkbox], [type=range])") && !/Up|Down/.test(key));
   if (isTyping || hasModifier(event)) return;
   if (event.shiftKey && key in ARROWS) {
     event.preventDefault();
@@ -74,8 +89,12 @@ function onKey(event) {
   const before = (some) => some.findLast((call) => call.index < choices.call);
   const after = (some) => some.find((call) => call.index > choices.call);
   const moves = {
-    ArrowUp: before(listed), ArrowDown: after(listed), ArrowLeft: before(draws), ArrowRight: after(draws),
-    Home: listed[0], End: listed.at(-1),
+    ArrowUp: before(listed),
+    ArrowDown: after(listed),
+    ArrowLeft: before(draws),
+    ArrowRight: after(draws),
+    Home: listed[0],
+    End: listed.at(-1),
   };
   if (key in moves) event.preventDefault();
   if (moves[key]) stepTo(moves[key]);

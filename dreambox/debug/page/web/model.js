@@ -31,7 +31,13 @@ function adopt(given) {
     const { clearColor, clearDepth, leftOut } = call;
     Object.assign(call, { index, stack: frame.stacks[frame.stack_of_event[index - 1]] ?? [] });
     if (leftOut || clearColor !== undefined || clearDepth !== undefined) {
-      textures[call.texture ?? call.target].changes.push({ call, level: call.level ?? 0, clearColor, clearDepth, leftOut });
+      textures[call.texture ?? call.target].changes.push({
+        call,
+        level: call.level ?? 0,
+        clearColor,
+        clearDepth,
+        leftOut,
+      });
     }
     for (const patch of call.patches ?? []) textures[patch.texture].changes.push({ call, ...patch });
   });
@@ -68,7 +74,9 @@ const holdsOldPicture = (texture, last) =>
 function planeOf(texture, level, plane, last) {
   const stored = frame.capture.textures[texture.index];
   const [Kind, start, clear] =
-    plane === "colors" ? [Uint32Array, stored.levels[level], "clearColor"] : [Float32Array, stored.depths, "clearDepth"];
+    plane === "colors"
+      ? [Uint32Array, stored.levels[level], "clearColor"]
+      : [Float32Array, stored.depths, "clearDepth"];
   const [width, height] = texture.sizes[level];
   const changes = changesUpTo(texture, level, last);
   let values = start ? frame.read(Kind, start) : new Kind(width * height);

@@ -3,7 +3,8 @@
 const ZOOMS = ["Fit", "1x", "2x", "4x", "8x", "32x"];
 const MARGIN = 12; // the stage's padding, on both sides together
 const DRAG_PIXELS = 4;
-const HINT = "Click a pixel for its history. \u2191\u2193 step through a list, \u2190\u2192 the draws, Shift+arrows the pixels.";
+const HINT =
+  "Click a pixel for its history. \u2191\u2193 step through a list, \u2190\u2192 the draws, Shift+arrows the pixels.";
 
 let shown; // { texture, level, moment, width, height, view }
 let scale = 1;
@@ -32,7 +33,13 @@ function showStage() {
 
 function showControls(viewName) {
   const checkbox = (name) =>
-    element("input", { type: "checkbox", id: name, key: name, checked: choices[name], onchange: () => choose({ [name]: !choices[name] }) });
+    element("input", {
+      type: "checkbox",
+      id: name,
+      key: name,
+      checked: choices[name],
+      onchange: () => choose({ [name]: !choices[name] }),
+    });
   refill(
     byId("controls"),
     tabs(Object.keys(VIEWS), viewName, (view) => choose({ view }), !shown.texture.isTarget),
@@ -101,7 +108,12 @@ function pixelAt({ clientX, clientY }) {
   const along = (position, start, length, size) =>
     clamp(Math.floor(((Math.floor(position) + 0.5 - Math.round(start)) * size) / (length || 1)), 0, size - 1);
   const { texture, level, width, height } = shown;
-  return [texture.index, level, along(clientX, box.left, box.width, width), along(clientY, box.top, box.height, height)];
+  return [
+    texture.index,
+    level,
+    along(clientX, box.left, box.width, width),
+    along(clientY, box.top, box.height, height),
+  ];
 }
 
 function showOverlay() {

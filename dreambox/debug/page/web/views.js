@@ -2,21 +2,45 @@
 
 const wordOf = ([red, green, blue]) => red | (green << 8) | (blue << 16);
 const OPAQUE = 0xff000000;
-const [PASS_TINT, FAIL_TINT] = [[255, 0, 255], [0, 200, 255]];
-const [EDGE_COLOR, LOST_EDGE_COLOR] = [[120, 255, 160], [150, 70, 70]];
+const [PASS_TINT, FAIL_TINT] = [
+  [255, 0, 255],
+  [0, 200, 255],
+];
+const [EDGE_COLOR, LOST_EDGE_COLOR] = [
+  [120, 255, 160],
+  [150, 70, 70],
+];
 const HEAT = [
-  [0, [0, 0, 0]], [1, [30, 50, 130]], [2, [20, 130, 170]], [3, [40, 180, 100]], [4, [220, 220, 60]],
-  [6, [250, 150, 40]], [10, [230, 50, 40]], [20, [255, 160, 220]], [50, [255, 255, 255]],
+  [0, [0, 0, 0]],
+  [1, [30, 50, 130]],
+  [2, [20, 130, 170]],
+  [3, [40, 180, 100]],
+  [4, [220, 220, 60]],
+  [6, [250, 150, 40]],
+  [10, [230, 50, 40]],
+  [20, [255, 160, 220]],
+  [50, [255, 255, 255]],
 ];
 const sample = (color, text) => element("span", { className: "color" }, swatch(color), text);
 const halfway = (a, b) => ((a & 0xfefefe) >>> 1) + ((b & 0xfefefe) >>> 1);
 const leavesOutDraws = (texture, call) => changesSinceClear(texture, call).some((change) => change.leftOut);
 
 const asGrey = (shift) => (color) => 0x010101 * ((color >>> shift) & 255);
-const CHANNELS = { RGB: (color) => color, RGBA: (color) => color, R: asGrey(0), G: asGrey(8), B: asGrey(16), A: asGrey(24) };
+const CHANNELS = {
+  RGB: (color) => color,
+  RGBA: (color) => color,
+  R: asGrey(0),
+  G: asGrey(8),
+  B: asGrey(16),
+  A: asGrey(24),
+};
 
 function colorView(texture, call, level, channels) {
-  return { pixels: planeOf(texture, level, "colors", call).map(CHANNELS[channels]), legend: [], hasAlpha: channels === "RGBA" };
+  return {
+    pixels: planeOf(texture, level, "colors", call).map(CHANNELS[channels]),
+    legend: [],
+    hasAlpha: channels === "RGBA",
+  };
 }
 
 function depthView(texture, call) {
@@ -73,7 +97,10 @@ function highlight(view, call, onlyEdges) {
     if (onlyEdges) pixels[place] = countOf(mark, EDGE) ? pass : countOf(mark, LOST_EDGE) ? fail : pixels[place];
     else if (countOf(mark, COVERED)) pixels[place] = halfway(pixels[place], countOf(mark, PASSED) ? pass : fail);
   });
-  view.legend.push(sample(PASS_TINT, "this draw"), sample(FAIL_TINT, onlyEdges ? "its culled or hidden" : "where it failed the depth test"));
+  view.legend.push(
+    sample(PASS_TINT, "this draw"),
+    sample(FAIL_TINT, onlyEdges ? "its culled or hidden" : "where it failed the depth test"),
+  );
 }
 
 /** The corners in pixels, for an SVG polygon; none if one has no place on the screen. */

@@ -17,8 +17,22 @@ const warning = (...children) => element("span", { className: "warning" }, child
 const link = (text, onclick, key = text) => element("button", { className: "link", onclick, key }, text);
 const button = (text, onclick) => element("button", { onclick, key: text }, text);
 const table = (rows, className = "") =>
-  element("table", { className }, rows.map((row) => element("tr", {}, row.map((cell) => element("td", {}, cell)))));
-const joined = (parts, separator) => parts.filter(Boolean).flatMap((part) => [separator, part]).slice(1);
+  element(
+    "table",
+    { className },
+    rows.map((row) =>
+      element(
+        "tr",
+        {},
+        row.map((cell) => element("td", {}, cell)),
+      ),
+    ),
+  );
+const joined = (parts, separator) =>
+  parts
+    .filter(Boolean)
+    .flatMap((part) => [separator, part])
+    .slice(1);
 
 /** A part of a panel that scrolls by itself, so that no part can push another out of sight. */
 const section = (key, ...children) => element("section", { key }, children);
@@ -69,7 +83,11 @@ function shrunk(words, width, height, newWidth, newHeight) {
 
 function tabs(names, chosen, onChoice, disabled = false) {
   const tab = (name) =>
-    element("button", { key: `tab ${name}`, ariaPressed: name === chosen, disabled, onclick: () => onChoice(name) }, name);
+    element(
+      "button",
+      { key: `tab ${name}`, ariaPressed: name === chosen, disabled, onclick: () => onChoice(name) },
+      name,
+    );
   return element("div", { className: "tabs" }, names.map(tab));
 }
 

@@ -34,7 +34,13 @@ function factsOf(call) {
   const { draw } = call;
   const facts = [
     ["target", textures[call.target].name],
-    ["textures", joined(draw.units.map((index) => (index < 0 ? "none" : textureLink(textures[index]))), ", ")],
+    [
+      "textures",
+      joined(
+        draw.units.map((index) => (index < 0 ? "none" : textureLink(textures[index]))),
+        ", ",
+      ),
+    ],
     ["vertices", `${whole(draw.vertices)} as ${draw.topology}`],
     ["cycles", `${whole(draw.cycles)}, ${share(draw.cycles)}`],
   ];
@@ -50,14 +56,19 @@ function factsOf(call) {
 function tallyOf(fates) {
   const counts = new Uint32Array(256);
   for (const fate of fates) counts[fate]++;
-  const countFor = (text) => counts.reduce((sum, count, fate) => sum + (reasonsFor(fate).includes(text) ? count : 0), 0);
+  const countFor = (text) =>
+    counts.reduce((sum, count, fate) => sum + (reasonsFor(fate).includes(text) ? count : 0), 0);
   const rows = [...Object.values(report.fates), ...Object.values(report.cuts)]
     .filter(countFor)
     .map((text) => [whole(countFor(text)), link(text, () => choose({ reason: text, primitive: null }))]);
   const { reason } = choices;
   return [
     table(rows, "stack tally"),
-    reason && paragraph(dim(`Only "${reason}". `), link("List all", () => choose({ reason: null }))),
+    reason &&
+      paragraph(
+        dim(`Only "${reason}". `),
+        link("List all", () => choose({ reason: null })),
+      ),
   ];
 }
 
@@ -79,7 +90,12 @@ function primitiveSection(call, fates, primitive) {
   return section(
     "primitive",
     heading(`${draw.kind} ${primitive}: ${reasonsFor(fates[primitive]).join("; ")}`),
-    paragraph(joined(corners.map((vertex) => vertexLink(call, vertex, `Vertex ${vertex}`)), ", ")),
+    paragraph(
+      joined(
+        corners.map((vertex) => vertexLink(call, vertex, `Vertex ${vertex}`)),
+        ", ",
+      ),
+    ),
     corners.map((vertex) => [heading(dim(`vertex ${vertex}`)), vertexTable(draw, vertex)]),
   );
 }

@@ -9,10 +9,19 @@ function setterOf(call) {
 
 function statePanel() {
   const call = chosenCall();
-  const row = ({ name, text, call: setter }) => [name, setter === call && isCall(call) ? element("mark", {}, text) : text, setterOf(setter)];
+  const row = ({ name, text, call: setter }) => [
+    name,
+    setter === call && isCall(call) ? element("mark", {}, text) : text,
+    setterOf(setter),
+  ];
   const note = frame.number > 1 && paragraph(dim('Those marked "earlier" were set before this frame.'));
   return [
-    section("call", heading(isCall(call) ? `After call ${call.index}: ${call.text}` : `At ${call.text}`), stackOf(call), note),
+    section(
+      "call",
+      heading(isCall(call) ? `After call ${call.index}: ${call.text}` : `At ${call.text}`),
+      stackOf(call),
+      note,
+    ),
     section("settings", table([...settingsAfter(call).values()].map(row), "settings")),
   ];
 }

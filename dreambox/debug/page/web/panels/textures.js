@@ -24,7 +24,8 @@ function rolesAt(call) {
 }
 
 function linksTo(users, nobody) {
-  const linkTo = (call) => Object.assign(callLink(call, nameOf(call), { panel: "Draw" }), { title: call.stack.map(placeText).join("\n") });
+  const linkTo = (call) =>
+    Object.assign(callLink(call, nameOf(call), { panel: "Draw" }), { title: call.stack.map(placeText).join("\n") });
   const more = users.length > MAX_LINKS && `and ${whole(users.length - MAX_LINKS)} more`;
   return users.length ? joined([...users.slice(0, MAX_LINKS).map(linkTo), more], ", ") : dim(nobody);
 }
@@ -35,16 +36,28 @@ function textureSection(texture, call) {
   const levelRow = ([width, height], level) => {
     const isWritten = texture.isTarget || stored.levels[level] || changesUpTo(texture, level, call).length;
     const size = link(`${width}x${height}`, () => choose({ texture: index, level }), `level ${level}`);
-    return [`level ${level}`, [level === shown.level ? element("mark", {}, size) : size, !isWritten && warning(" never written")]];
+    return [
+      `level ${level}`,
+      [level === shown.level ? element("mark", {}, size) : size, !isWritten && warning(" never written")],
+    ];
   };
-  const changes = (other) => other.texture === index || (other.target === index && (other.draw || "clearColor" in other));
-  const origin = Object.keys(stored.levels).length ? "nothing in this frame: it holds what an earlier one left" : "nothing";
+  const changes = (other) =>
+    other.texture === index || (other.target === index && (other.draw || "clearColor" in other));
+  const origin = Object.keys(stored.levels).length
+    ? "nothing in this frame: it holds what an earlier one left"
+    : "nothing";
   return section(
     "texture",
     heading(`${texture.name}, ${texture.shape}`),
     table([
       ["written by", linksTo(calls.filter(changes), origin)],
-      ["used by", linksTo(draws.filter((other) => other.draw.units.includes(index)), "no draw of this frame")],
+      [
+        "used by",
+        linksTo(
+          draws.filter((other) => other.draw.units.includes(index)),
+          "no draw of this frame",
+        ),
+      ],
       ...texture.sizes.map(levelRow),
     ]),
   );
@@ -53,12 +66,18 @@ function textureSection(texture, call) {
 function texturesPanel() {
   const call = chosenCall();
   const roles = rolesAt(call);
-  const roleRow = ([role, index]) => [role, index < 0 ? "no texture, which samples as white" : textureLink(textures[index])];
+  const roleRow = ([role, index]) => [
+    role,
+    index < 0 ? "no texture, which samples as white" : textureLink(textures[index]),
+  ];
   const list = longList({
     key: "textures",
     items: textures,
     chosen: shown.texture,
-    cellsOf: (texture) => [thumbnailOf(texture, shown.moment), element("span", {}, `${texture.name}, ${texture.shape}`)],
+    cellsOf: (texture) => [
+      thumbnailOf(texture, shown.moment),
+      element("span", {}, `${texture.name}, ${texture.shape}`),
+    ],
     onChoice: (texture) => choose({ texture: texture.index, level: 0 }),
     rowHeight: THUMBNAIL + 4,
   });

@@ -29,7 +29,10 @@ function editField(tag, name, text, editOf) {
   field.onkeydown = (event) => {
     if (event.key === "Enter" && (tag === "input" || hasModifier(event))) field.apply();
   };
-  return { field, refusal: refusals.has(key) && element("p", { className: "warning", role: "alert" }, refusals.get(key)) };
+  return {
+    field,
+    refusal: refusals.has(key) && element("p", { className: "warning", role: "alert" }, refusals.get(key)),
+  };
 }
 
 function programEditor(program) {
@@ -54,11 +57,16 @@ function vertexPicker(draw) {
 /** The source's lines. One with several instructions is followed by a row for each. */
 function listingRows(program) {
   const instructions = program.instructions.map(([line, text], step) => ({ line, text, step }));
-  return program.source.trimEnd().split("\n").flatMap((text, index) => {
-    const line = { number: index + 1, text };
-    const own = instructions.filter((instruction) => instruction.line === line.number);
-    return own.length === 1 ? [{ ...line, step: own[0].step }] : [line, ...own.map(({ text, step }) => ({ text: `\u21b3 ${text}`, step }))];
-  });
+  return program.source
+    .trimEnd()
+    .split("\n")
+    .flatMap((text, index) => {
+      const line = { number: index + 1, text };
+      const own = instructions.filter((instruction) => instruction.line === line.number);
+      return own.length === 1
+        ? [{ ...line, step: own[0].step }]
+        : [line, ...own.map(({ text, step }) => ({ text: `\u21b3 ${text}`, step }))];
+    });
 }
 
 function listing(program, steps, chosenStep) {
@@ -68,7 +76,9 @@ function listing(program, steps, chosenStep) {
     return [
       dim(String(line ?? "")),
       element("span", { className: step === undefined ? "source dim" : "source" }, text),
-      written.map((name) => element("span", { className: "result" }, `${name} = ${registers[name].map(rounded).join(" ")}`)),
+      written.map((name) =>
+        element("span", { className: "result" }, `${name} = ${registers[name].map(rounded).join(" ")}`),
+      ),
     ];
   };
   return longList({
@@ -104,7 +114,10 @@ function constantsPart({ call, program }) {
     return [String(slot), isServed ? [field, refusal] : text, setterOf(setter)];
   };
   if (!program.constants.length) return paragraph("The program reads no constants.");
-  return [isServed && paragraph(dim("Change one and press Enter to draw the frame again.")), table(program.constants.map(row), "constants")];
+  return [
+    isServed && paragraph(dim("Change one and press Enter to draw the frame again.")),
+    table(program.constants.map(row), "constants"),
+  ];
 }
 
 function testPart({ answer }) {
@@ -113,7 +126,10 @@ function testPart({ answer }) {
   const outcome = dim(" It runs with pytest, wherever dreambox is installed.");
   const copy = async () => {
     getSelection().selectAllChildren(test);
-    outcome.textContent = await navigator.clipboard.writeText(test.textContent).then(() => " Copied.", () => " Press Ctrl-C.");
+    outcome.textContent = await navigator.clipboard.writeText(test.textContent).then(
+      () => " Copied.",
+      () => " Press Ctrl-C.",
+    );
   };
   return [paragraph(button("Copy", copy), outcome), test];
 }
@@ -134,14 +150,24 @@ function vuPanel() {
   const exists = vertex < draw.vertices;
   const answer = exists && answerTo("vertex", draw.number, vertex);
   const range = draw.vertices ? `they go from 0 to ${draw.vertices - 1}` : "it has none";
-  const problem = ([step, text]) => paragraph(warning(`Line ${program.instructions[step]?.[0] ?? 1}: ${text}`));
+  const lineOf = (step) => (program.instructions[step] ?? program.instructions.at(-1) ?? [1])[0];
+  const problem = ([step, text]) => paragraph(warning(`Line ${lineOf(step)}: ${text}`));
   const { isEditing, vuPart } = choices;
   return [
     section(
       "program",
       heading(`Draw ${draw.number}: ${program.name || "disassembled"}, ${counted(program.cycles, "cycle")} a vertex`),
-      paragraph(vertexPicker(draw), isServed && link(isEditing ? "Back to the trace" : "Edit the program", () => choose({ isEditing: !isEditing }), "edit")),
-      !exists && element("p", { className: "warning", role: "alert" }, `Draw ${draw.number} has no vertex "${choices.vertex}": ${range}.`),
+      paragraph(
+        vertexPicker(draw),
+        isServed &&
+          link(isEditing ? "Back to the trace" : "Edit the program", () => choose({ isEditing: !isEditing }), "edit"),
+      ),
+      !exists &&
+        element(
+          "p",
+          { className: "warning", role: "alert" },
+          `Draw ${draw.number} has no vertex "${choices.vertex}": ${range}.`,
+        ),
       program.warnings.map(problem),
     ),
     isEditing ? programEditor(program) : listing(program, answer?.value?.steps, choices.step),
