@@ -1,5 +1,21 @@
-"""`python -m dreambox`."""
+"""The commands as a shell starts them, and `python -m dreambox`."""
 
-from dreambox.cli import main
+from dreambox.plumbing.own_process import take_over_process
 
-main()
+
+def main() -> None:
+    take_over_process()
+    from dreambox import cli
+
+    cli.main()
+
+
+def original() -> None:
+    take_over_process()
+    from dreambox.cli import original
+
+    original.main()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,16 +1,19 @@
 """`cart.toml`."""
 
 import tomllib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from dreambox.carts.errors import CartError
+from dreambox.input.bindings import Bindings
 from dreambox.plumbing.terminal import one_line
+from dreambox.settings.schema import SettingsError, checked
 from dreambox.storage import Volume
 
 MANIFEST = "cart.toml"
 FORMAT = 1
 MAX_MANIFEST_BYTES = 64 << 10
 MAX_TEXT = 200
+_DEVICES = ("keyboard", "controller")
 
 
 @dataclass(frozen=True)
@@ -20,6 +23,8 @@ class Manifest:
     title: str
     version: str = ""
     author: str = ""
+    controls: dict[str, Bindings] = field(default_factory=dict)
+    """The bindings that it suggests, for "keyboard" and "controller"."""
 
 
 def read_manifest(volume: Volume, default_title: str) -> Manifest:
@@ -47,4 +52,10 @@ def read_manifest(volume: Volume, default_title: str) -> Manifest:
         if len(text) > MAX_TEXT:
             raise CartError(f"{where}: `{key}` is longer than {MAX_TEXT} characters")
     texts["title"] = texts["title"] or default_title
-    return Manifest(**{key: one_line(text) for key, text in texts.items()})
+    try:
+        controls: dict[str, Bindings] = {
+            name: checked(name, table[name]) for name in _DEVICES if name in table
+        }
+    except SettingsError as error:
+        raise CartError(f"{where}: {one_line(error)}") from None
+    return Manifest(**{key: one_line(text) for key, text in texts.items()}, controls=controls)

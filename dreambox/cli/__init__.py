@@ -1,5 +1,6 @@
 """The command line. Verb V is `command` in this package's module V, imported only when it is used."""
 
+import os
 import sys
 from importlib import import_module
 
@@ -18,7 +19,7 @@ VERBS = {
     "convert": "Convert an image or an animation.",
     "card": "List, export, import and delete saves.",
     "host": "Play Indie Quilt games, one after another.",
-    "inspect": "Write a page that explains one frame.",
+    "inspect": "Explain one frame, pixel by pixel, in a browser.",
     "vu": "Assemble, disassemble and run VU programs.",
 }
 FAILED = 1
@@ -40,6 +41,10 @@ class Verbs(click.Group):
             from dreambox.carts.bundled import FOLDER
 
             args = ["run", str(FOLDER / "demo"), *args]  # not "demo", which the current folder may hold
+        elif args[:1] == ["-f"]:  # the original's first runtime was `dreambox -f GAME.iso`
+            args = ["run", *args[1:]]
+        elif _is_cart(args[0]) if args else _can_show_menu():
+            args = ["run", *args]
         return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> object:
@@ -53,6 +58,23 @@ class Verbs(click.Group):
             sys.exit(FAILED)
 
 
+def _is_cart(word: str) -> bool:
+    """A bare word that names nothing is more likely a mistyped verb."""
+    if word in VERBS or word.startswith("-"):
+        return False
+    from dreambox.carts.bundled import bundled_carts
+
+    return not word.isalpha() or os.path.exists(word) or word in bundled_carts()  # noqa: PTH110 (never raises)
+
+
+def _can_show_menu() -> bool:
+    if not (sys.stdout and sys.stdout.isatty()):
+        return False
+    from dreambox.frontends.sdl.display import start_display
+
+    return start_display(required=False)
+
+
 def explain(error: Exception) -> str:
     if isinstance(error, OSError) and error.filename and error.strerror:
         return printable(f"{error.filename}: {error.strerror}")
@@ -64,6 +86,6 @@ def explain(error: Exception) -> str:
 def main() -> None:
     """An emulator of the Dreambox fantasy console.
 
-    Try `dreambox run demo`. For an Indie Quilt launcher, `dreambox -indiequilt DIFFICULTY WIDTH HEIGHT`
-    plays the same game.
+    Try `dreambox demo`, or `dreambox` alone for the menu. For an Indie Quilt launcher,
+    `dreambox -indiequilt DIFFICULTY WIDTH HEIGHT` plays that same game.
     """

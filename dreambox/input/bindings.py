@@ -4,6 +4,7 @@ Both are named sources with a strength, so one mapping serves both, and a stick 
 """
 
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from dreambox.input.pads import BUTTON_NAMES, FULL_TILT, PadState
 
@@ -24,6 +25,9 @@ CONTROLLER_SOURCES = (
     *CONTROLLER_TRIGGERS,
 )
 
+# A source works a button from half way. A trigger does as soon as it moves, as on the original.
+PRESSED, TRIGGER_PRESSED = 0.5, 0.008
+
 _AXES = [
     (f"{stick}_stick_{positive}", f"{stick}_stick_{negative}")
     for stick in ("left", "right")
@@ -31,13 +35,24 @@ _AXES = [
 ]
 
 
+class Layout(NamedTuple):
+    """All the bindings that are in force."""
+
+    hotkeys: Bindings
+    chords: Bindings
+    keyboards: Sequence[Bindings]  # by port
+    controllers: Sequence[Bindings]
+
+
 def pad_state(*devices: tuple[Bindings, Strengths]) -> PadState:
     """The pad that some devices work together. Of two sources for one control, the stronger counts."""
     controls: dict[str, float] = {}
+    buttons = 0
     for bindings, strengths in devices:
-        if strengths:
-            for control, sources in bindings.items():
-                controls[control] = max([controls.get(control, 0), *(strengths.get(s, 0) for s in sources)])
-    buttons = sum(button for name, button in BUTTON_NAMES.items() if controls.get(name, 0) >= 0.5)
+        for control, sources in bindings.items() if strengths else ():
+            for source in strengths.keys() & sources:
+                controls[control] = max(controls.get(control, 0), strengths[source])
+                if strengths[source] >= (TRIGGER_PRESSED if source in CONTROLLER_TRIGGERS else PRESSED):
+                    buttons |= int(BUTTON_NAMES.get(control, 0))
     axes = (controls.get(positive, 0) - controls.get(negative, 0) for positive, negative in _AXES)
     return PadState(buttons, *(round(axis * FULL_TILT) for axis in axes))

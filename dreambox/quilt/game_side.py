@@ -89,5 +89,5 @@ class GameSide:
                 with contextlib.suppress(PacketError):
                     packet = decode_input(line or b"")
                     handle(MouseState(packet.x, packet.y, packet.buttons & _MOUSE_BUTTONS, packet.scroll))
-                    if packet.key in KEY_NAMES:
-                        handle(KeyEvent(KEY_NAMES[packet.key], not packet.released, packet.character))
+                    if packet.key in KEY_NAMES or packet.character:
+                        handle(KeyEvent(KEY_NAMES.get(packet.key, ""), not packet.released, packet.character))

@@ -89,11 +89,13 @@ def test_a_full_disk_stops_the_run_and_leaves_the_old_recording(monkeypatch):
     def fail(*_):
         raise OSError(errno.ENOSPC, "No space left on device")
 
+    words = "run", write_cart(Path("c.py"), COUNTER), "--headless", "--wav", "s.wav"
+    invoke(*words, "--frames", 2)
+    old = Path("s.wav").read_bytes()
     monkeypatch.setattr(wave.Wave_write, "writeframesraw", fail)
-    Path("s.wav").write_text("old")
-    result = invoke("run", write_cart(Path("c.py"), COUNTER), "--headless", "--wav", "s.wav")
+    result = invoke(*words)
     assert result.exit_code == 1 and "s.wav: No space left" in result.stderr
-    assert Path("s.wav").read_text() == "old" and sorted(os.listdir()) == ["c.py", "s.wav"]  # noqa: PTH208
+    assert Path("s.wav").read_bytes() == old and sorted(os.listdir()) == ["c.py", "s.wav"]  # noqa: PTH208
 
 
 @posix_only

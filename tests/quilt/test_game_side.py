@@ -61,7 +61,7 @@ def test_keys_and_mouse_arrive_past_malformed_lines_and_escape_quits(tmp_path):
     body = """
     while True:
         if machine.pads[0].buttons or machine.mouse.buttons:
-            print("saw", int(machine.pads[0].buttons), *machine.mouse.state)
+            print("saw", int(machine.pads[0].buttons), *machine.mouse.state[:4])
         yield
     """
     with started("run", write_cart(tmp_path / "c.py", body), *LAUNCH, bufsize=0) as process:
@@ -103,8 +103,17 @@ def test_the_probe_runs_one_frame_touches_no_save_and_wins(tmp_path):
 
 
 def test_a_crash_fails_the_probe(tmp_path):
-    result = invoke("run", write_cart(tmp_path / "c.py", "yield 1 / 0"), "-indiequilt", 42, 640, 480)
+    result = invoke(
+        "run", write_cart(tmp_path / "c.py", "yield 1 / 0"), "-indiequilt", 42, 640, 480, "--headless"
+    )
     assert result.exit_code == 1 and "ZeroDivisionError" in result.stderr
+
+
+@pytest.mark.parametrize(("driver", "status"), [("dummy", 77), ("no such driver", 1)])
+def test_a_probe_for_a_window_fails_where_there_is_no_display(monkeypatch, tmp_path, driver, status):
+    monkeypatch.setenv("SDL_VIDEODRIVER", driver)
+    with started("run", write_cart(tmp_path / "c.py", "yield"), "-indiequilt", 42, 640, 480) as process:
+        assert process.wait() == status
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no #! lines")

@@ -1,4 +1,4 @@
-"""Our own words on the screen: captions over the game, and the crash screen."""
+"""Our own words on the screen: captions over the game, the bar under it, and the crash screen."""
 
 from collections.abc import Sequence
 from functools import cache, lru_cache
@@ -11,6 +11,7 @@ from dreambox.frontends.recording.pictures import Picture
 
 Colour = tuple[int, int, int]
 _WHITE, _GREY, _RED, _NIGHT = (255, 255, 255), (170, 180, 200), (255, 120, 110), (16, 20, 44)
+_GOLD = (255, 214, 90)
 _MARGIN, _PADDING = 20, 6
 _LOG_ROWS, _CAUSE_ROWS = 7, 5
 
@@ -21,20 +22,47 @@ def _font(size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
 
 
 @lru_cache(maxsize=1)
-def _caption_ink(text: str) -> Picture:
-    _, _, right, bottom = ImageDraw.Draw(Image.new("L", (1, 1))).textbbox((0, 0), text, _font(14))
+def _caption_ink(text: str, size: int) -> Picture:
+    _, _, right, bottom = ImageDraw.Draw(Image.new("L", (1, 1))).textbbox((0, 0), text, _font(size))
     panel = Image.new("L", (int(right) + 2 * _PADDING, int(bottom) + 2 * _PADDING))
-    ImageDraw.Draw(panel).text((_PADDING, _PADDING - 1), text, 191, _font(14))
+    ImageDraw.Draw(panel).text((_PADDING, _PADDING - 1), text, 191, _font(size))
     return np.asarray(panel)[:, :, None]
 
 
 def captioned(picture: Picture, text: str) -> Picture:
     """A copy, with light text on a darkened panel at the top left."""
     result = picture.copy()
-    ink = _caption_ink(text)[: picture.shape[0], : picture.shape[1]]
+    ink = _caption_ink(text, max(14 * len(picture) // SCREEN_SIZE[1], 8))[
+        : picture.shape[0], : picture.shape[1]
+    ]
     panel = result[: ink.shape[0], : ink.shape[1]]
     panel[:] = panel // 4 + ink
     return result
+
+
+@lru_cache(maxsize=1)
+def bar(hints: tuple[tuple[str, str], ...], size: tuple[int, int]) -> Picture:
+    """Keys on caps, each with its words, in a row. The letters shrink until it fits, within reason."""
+    width, height = size
+    largest = max(height * 6 // 11, 1)
+    for letters in range(largest, largest // 2, -1):
+        font, gap = _font(letters), letters * 0.3
+        lengths = [
+            (font.getlength(key) + 3 * gap if key else 0, font.getlength(words)) for key, words in hints
+        ]
+        spare = width - sum(map(sum, lengths))
+        if spare >= 2 * gap * (len(hints) + 1):
+            break
+    image = Image.new("RGB", size, _NIGHT)
+    draw, space = ImageDraw.Draw(image), max(min(spare / (len(hints) + 1), 5 * gap), gap)
+    left = max((spare - space * (len(hints) - 1)) / 2, gap)
+    for (key, words), (cap, length) in zip(hints, lengths, strict=True):
+        if key:
+            draw.rounded_rectangle((left, height * 0.13, left + cap - gap, height * 0.85), gap, _GOLD)
+            draw.text((left + gap, height / 2), key, _NIGHT, font, "lm")
+        draw.text((left + cap, height / 2), words, _WHITE, font, "lm")
+        left += cap + length + space
+    return np.asarray(image)
 
 
 def crash_screen(cause: str, trace: str, log: Sequence[str], advice: str) -> Picture:

@@ -3,6 +3,9 @@
 A Python cart inside one endless C call, such as `sum(range(10**18))`, holds the interpreter's lock, so no
 handler can run. Python's C-level handler still writes the signal's number to a pipe, and a native thread
 waits on that, and from then on feels for Python's pulse. Windows goes without: it has Ctrl-Break.
+
+The standard library's native watchdog, `faulthandler.dump_traceback_later`, cannot wait for a signal first,
+so it would also end a healthy cart in a long call, and always with status 1.
 """
 
 import contextlib

@@ -3,6 +3,7 @@
 import signal
 import sys
 import threading
+import time
 from collections.abc import Callable
 from typing import Self
 
@@ -50,8 +51,16 @@ class MainLoop:
             # While frames arrive, input is fetched once more between two of them, to keep it fresh.
             busy = self._woken.wait(TICK_SECONDS if busy else IDLE_TICK_SECONDS)
             self._woken.clear()
-            for chore in self.chores:
-                chore()
+            self.do_chores()
+
+    def do_chores(self) -> None:
+        for chore in self.chores:
+            chore()
+
+    def wait_until(self, done: Callable[[], object]) -> None:
+        """From another thread, which does no chores."""
+        while not self.is_leaving and not done():
+            time.sleep(IDLE_TICK_SECONDS)
 
     def _hear(self, number: int, _: object) -> None:
         self.signal, self.is_leaving = number, True  # no lock: this may run inside any line of ours

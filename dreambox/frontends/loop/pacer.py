@@ -10,6 +10,7 @@ MAX_CATCH_UP = 6 * PERIOD
 
 class Pacer:
     def __init__(self) -> None:
+        self.speed = 1.0
         self.due = -float("inf")
         """When the current frame should have started, by `time.perf_counter`."""
 
@@ -19,7 +20,7 @@ class Pacer:
 
     def wait(self) -> None:
         """Return when the next frame is due. After a pause or a long stall, the grid starts anew."""
-        self.due += PERIOD
+        self.due += PERIOD / self.speed
         now = time.perf_counter()
         if now - self.due > MAX_CATCH_UP:
             self.due = now

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from dreambox.audio.samples import CAPACITY as AUDIO_MEMORY
 from dreambox.clock import FRAME_RATE
 from dreambox.console import Console
+from dreambox.frontends.loop.session import Session
 from dreambox.vdp.constants import TEXTURE_MEMORY
 from dreambox.vu.instructions import FRAME_BUDGET
 
@@ -22,23 +23,26 @@ class Load(NamedTuple):
 
 
 class Stats:
-    """A frame's time covers the cart, the drawing and the mixing, but not showing it."""
+    """A frame's time covers the cart, the drawing, the mixing and the look, but not the window's work."""
 
-    def __init__(self) -> None:
+    def __init__(self, session: Session) -> None:
+        self.last = Load()
         self._recent: deque[Load] = deque(maxlen=FRAME_RATE // 2)
         self._total = self._peak = Load()
         self._times: Counter[float] = Counter()  # to three digits, so that it stays small
         self._over_budget = 0
         self._started = 0.0
+        session.before.append(self._start_frame)
+        session.after.append(self._end_frame)
 
-    def start_frame(self, console: Console) -> None:
+    def _start_frame(self, console: Console) -> None:
         self._started = time.perf_counter()
 
-    def end_frame(self, console: Console) -> None:
+    def _end_frame(self, console: Console) -> None:
         vdp, audio = console.machine.vdp, console.machine.audio
         vdp.finish()
         milliseconds, work = (time.perf_counter() - self._started) * 1000, vdp.stats
-        load = Load(
+        self.last = load = Load(
             milliseconds, work.draws, work.triangles, work.vu_cycles, vdp.get_usage(), audio.get_usage()
         )
         self._recent.append(load)

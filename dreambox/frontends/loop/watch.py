@@ -1,4 +1,8 @@
-"""Notices when a cart's files are saved. It polls, which works the same on every system and file server."""
+"""Notices when a cart's files are saved.
+
+It polls, which works the same on every system and file server. The libraries for this watch a whole tree or
+none of it, and a lone script's folder may be the user's home.
+"""
 
 import contextlib
 import itertools

@@ -3,6 +3,8 @@
 import math
 import queue
 import threading
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
@@ -10,8 +12,10 @@ import numpy as np
 from PIL import GifImagePlugin, Image
 
 from dreambox.clock import FRAME_RATE
+from dreambox.console import Console
+from dreambox.frontends.loop.session import Hook
 from dreambox.frontends.recording.pictures import Picture
-from dreambox.plumbing.atomic import replacing
+from dreambox.plumbing.outputs import writing_output
 
 # Delays are in hundredths of a second, and viewers slow down any under two. So: 30 pictures a second.
 FRAMES_PER_PICTURE = 2
@@ -21,12 +25,23 @@ _PALETTE_SAMPLES = 6000
 _TRAILER = b";"
 
 
-class GifRecorder:
-    """A `live` one drops pictures rather than hold up the game, and keeps the timing all the same."""
+@contextmanager
+def animation(
+    picture_of: Callable[[Console], Picture], live: bool, path: Path, size: tuple[int, int] | None = None
+) -> Iterator[Hook]:
+    with closing(GifRecorder(path, live, size)) as gif:
+        yield lambda console: gif.add(picture_of(console))
 
-    def __init__(self, path: Path, live: bool) -> None:
+
+class GifRecorder:
+    """A `live` one drops pictures rather than hold up the game, and keeps the timing all the same.
+
+    Every picture is brought to `size`, or else to that of the first.
+    """
+
+    def __init__(self, path: Path, live: bool, size: tuple[int, int] | None = None) -> None:
         self.path = path
-        self._live = live
+        self._live, self._size = live, size
         self._frames = 0
         self._error: Exception | None = None
         self._backlog: queue.Queue[tuple[int, Picture | None]] = queue.Queue(_BACKLOG)
@@ -46,18 +61,27 @@ class GifRecorder:
         if self._error:
             raise self._error
 
+    def _take(self) -> tuple[int, Picture | None]:
+        frame, picture = self._backlog.get()
+        if picture is not None:
+            size = picture.shape[1], picture.shape[0]
+            self._size = self._size or size
+            if size != self._size:
+                picture = np.asarray(Image.fromarray(picture).resize(self._size, Image.Resampling.BOX))
+        return frame, picture
+
     def _record(self) -> None:
-        start, picture = self._backlog.get()
+        start, picture = self._take()
         if picture is None:
             return
         following: Picture | None = picture
         shown = None
         try:
-            with replacing(self.path) as file:
+            with writing_output(self.path) as file:
                 blank = Image.new("P", (picture.shape[1], picture.shape[0]))
                 file.writelines(GifImagePlugin.getheader(blank, info={"loop": 0})[0])
                 while picture is not None:
-                    end, following = self._backlog.get()
+                    end, following = self._take()
                     if following is None or not np.array_equal(following, picture):
                         _write_picture(file, picture, shown, _hundredths(end) - _hundredths(start))
                         start, shown, picture = end, picture, following

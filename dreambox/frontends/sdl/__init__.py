@@ -30,6 +30,13 @@ with _quick_import():
 
 __all__ = ["events", "last_error", "quietly", "sdl2", "start"]
 
+_HINTS = {
+    b"SDL_NO_SIGNAL_HANDLERS": b"1",
+    b"SDL_GAMECONTROLLER_USE_BUTTON_LABELS": b"0",  # by position, as on the original: A is the lowest
+    b"SDL_JOYSTICK_HIDAPI_PS4_RUMBLE": b"1",  # over Bluetooth; PS5 pads follow it
+    b"SDL_WINDOWS_DPI_SCALING": b"1",  # or Windows stretches the window
+}
+
 
 def last_error() -> str:
     return str(sdl2.SDL_GetError().decode(errors="replace"))
@@ -49,7 +56,8 @@ def quietly() -> Iterator[None]:
 
 
 def start(subsystem: int) -> bool:
-    sdl2.SDL_SetHint(sdl2.SDL_HINT_NO_SIGNAL_HANDLERS, b"1")
+    for hint, value in _HINTS.items():  # a variable of the same name overrides it
+        sdl2.SDL_SetHint(hint, value)
     with quietly():
         return bool(sdl2.SDL_InitSubSystem(subsystem) == 0)
 

@@ -1,14 +1,14 @@
 """Game controllers. Each takes the lowest free port when it is plugged in, and keeps it."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from dreambox.frontends import sdl
 from dreambox.frontends.sdl import sdl2
 from dreambox.input.bindings import CONTROLLER_BUTTONS, CONTROLLER_STICK_AXES, CONTROLLER_TRIGGERS
-from dreambox.input.controls import Controls
+from dreambox.input.controls import ControllerEvent, Controls
 from dreambox.input.pads import FULL_TILT, PORTS
 
 # Rumble comes in short pulses that overlap, so it stops by itself if we do.
@@ -24,8 +24,14 @@ class _Controller:
 
 
 class Controllers:
-    def __init__(self, controls: Controls, dead_zone: float, has_window: bool) -> None:
-        self._controls, self._dead_zone = controls, dead_zone
+    """`warn` hears of a pad that cannot be used."""
+
+    def __init__(
+        self, controls: Controls, dead_zone: float, has_window: bool, warn: Callable[[str], None]
+    ) -> None:
+        self.listener: Callable[[ControllerEvent], None] = controls.handle
+        self.dead_zone = dead_zone
+        self._controls, self._warn = controls, warn
         self._open: dict[int, _Controller] = {}  # by SDL's instance id
         sdl2.SDL_SetHint(sdl2.SDL_HINT_JOYSTICK_ALLOW_BACKGROUND_EVENTS, b"0" if has_window else b"1")
         sdl.start(sdl2.SDL_INIT_GAMECONTROLLER)  # if it fails there are no events, and the keyboard remains
@@ -40,6 +46,8 @@ class Controllers:
         for event in sdl.events(sdl2.SDL_JOYAXISMOTION, sdl2.SDL_FINGERDOWN - 1):
             controller = self._open.get(event.cdevice.which)
             match event.type:
+                case sdl2.SDL_JOYDEVICEADDED if not sdl2.SDL_IsGameController(event.jdevice.which):
+                    self._name_unmapped(event.jdevice.which)
                 case sdl2.SDL_CONTROLLERDEVICEADDED:
                     self._fill_ports()
                 case sdl2.SDL_CONTROLLERDEVICEREMOVED if controller:
@@ -47,7 +55,7 @@ class Controllers:
                     self._fill_ports()
                 case sdl2.SDL_CONTROLLERBUTTONDOWN | sdl2.SDL_CONTROLLERBUTTONUP if controller:
                     if event.cbutton.button < len(CONTROLLER_BUTTONS):
-                        self._controls.push(
+                        self._push(
                             controller.port, CONTROLLER_BUTTONS[event.cbutton.button], event.cbutton.state
                         )
                 case sdl2.SDL_CONTROLLERAXISMOTION if controller:
@@ -66,6 +74,16 @@ class Controllers:
                 sdl2.SDL_GameControllerRumble(controller.handle, _FULL_RUMBLE, _FULL_RUMBLE, milliseconds)
                 controller.pulse_started = now
 
+    def _name_unmapped(self, index: int) -> None:
+        if name := sdl2.SDL_JoystickNameForIndex(index):  # or else it has gone again
+            self._warn(
+                f"the pad {name.decode(errors='replace')!r} is ignored, because SDL has no mapping for it; "
+                "give it one in the SDL_GAMECONTROLLERCONFIG variable"
+            )
+
+    def _push(self, port: int, source: str, strength: float) -> None:
+        self.listener(ControllerEvent(port, source, strength))
+
     def _fill_ports(self) -> None:
         for index in range(sdl2.SDL_NumJoysticks()):
             instance = sdl2.SDL_JoystickGetDeviceInstanceID(index)
@@ -78,7 +96,7 @@ class Controllers:
         """What is held already makes no event."""
         self._controls.plug(port)
         for button, name in enumerate(CONTROLLER_BUTTONS):
-            self._controls.push(port, name, sdl2.SDL_GameControllerGetButton(handle, button))
+            self._push(port, name, sdl2.SDL_GameControllerGetButton(handle, button))
         for axis in range(sdl2.SDL_CONTROLLER_AXIS_MAX):
             self._move(port, axis, sdl2.SDL_GameControllerGetAxis(handle, axis))
 
@@ -89,9 +107,9 @@ class Controllers:
 
     def _move(self, port: int, axis: int, value: int) -> None:
         tilt = min(abs(value) / FULL_TILT, 1)
-        strength = (tilt - self._dead_zone) / (1 - self._dead_zone) if tilt > self._dead_zone else 0
+        strength = (tilt - self.dead_zone) / (1 - self.dead_zone) if tilt > self.dead_zone else 0
         if axis < len(CONTROLLER_STICK_AXES):
-            self._controls.push(port, "+" + CONTROLLER_STICK_AXES[axis], strength * (value > 0))
-            self._controls.push(port, "-" + CONTROLLER_STICK_AXES[axis], strength * (value < 0))
+            self._push(port, "+" + CONTROLLER_STICK_AXES[axis], strength * (value > 0))
+            self._push(port, "-" + CONTROLLER_STICK_AXES[axis], strength * (value < 0))
         else:
-            self._controls.push(port, CONTROLLER_TRIGGERS[axis - len(CONTROLLER_STICK_AXES)], strength)
+            self._push(port, CONTROLLER_TRIGGERS[axis - len(CONTROLLER_STICK_AXES)], tilt)

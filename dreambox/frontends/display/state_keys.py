@@ -1,0 +1,73 @@
+"""Saving, loading and resetting in the window. Each is a job for the console's thread."""
+
+from collections.abc import Callable
+from functools import partial
+
+from dreambox.console import Console
+from dreambox.frontends.display.viewer import Viewer
+from dreambox.frontends.library.slots import BEFORE_LOAD, LAST_QUIT, NAMES, NUMBERED, Slots
+from dreambox.frontends.loop.session import Hook, Session
+from dreambox.states import read_state
+
+
+class StateKeys:
+    def __init__(self, viewer: Viewer, session: Session, slots: Slots) -> None:
+        self.slots, self.slot = slots, NUMBERED[0]
+        self.has_loaded = False
+        self._viewer, self._session = viewer, session
+        viewer.actions |= {
+            "save_state": lambda: self.save(self.slot),
+            "load_state": lambda: self.load(self.slot),
+            "undo_load": lambda: self.load(BEFORE_LOAD),
+            "next_slot": self._next_slot,
+        }
+
+    def save(self, slot: str) -> None:
+        def save(console: Console) -> None:
+            self.slots.write(slot, console.save_state())
+            self._viewer.notify(f"saved in slot {slot}")
+
+        self.slot = slot
+        self._ask("saving", save)
+
+    def load(self, slot: str) -> None:
+        if not self.slots.path(slot).exists():
+            self._viewer.notify(f"{NAMES[slot].lower()}: there is no state")
+            return
+        state = read_state(self.slots.path(slot))
+        self.slot = slot if slot in NUMBERED else self.slot
+        self.replace_play("loading", f"loaded: {NAMES[slot].lower()}", partial(self._load, state))
+
+    def reset(self) -> None:
+        self.replace_play("resetting", "reset", Console.reset)
+
+    def replace_play(self, doing: str, done: str, replace: Hook) -> None:
+        """What was being played is kept, so that this can be undone."""
+
+        def job(console: Console) -> None:
+            before = console.save_state() if console.frame and not console.crash else None
+            replace(console)
+            self.has_loaded = True
+            self._viewer.notify(done)
+            if before:
+                self._viewer.attempt(
+                    "keeping the play before", partial(self.slots.write, BEFORE_LOAD, before)
+                )
+
+        self._ask(doing, job)
+
+    def keep_for_next_time(self, console: Console) -> None:
+        self._viewer.attempt("keeping a state", lambda: self.slots.write(LAST_QUIT, console.save_state()))
+
+    def _load(self, state: bytes, console: Console) -> None:
+        console.load_state(state, self._session.report_progress)
+
+    def _ask(self, doing: str, job: Callable[[Console], None]) -> None:
+        def attempt(console: Console) -> None:
+            self._viewer.attempt(doing, partial(job, console))
+
+        self._session.ask(attempt)
+
+    def _next_slot(self) -> None:
+        self.slot = NUMBERED[(NUMBERED.index(self.slot) + 1) % len(NUMBERED)]
+        self._viewer.notify(f"slot {self.slot}" + ("" if self.slots.path(self.slot).exists() else " (empty)"))

@@ -1,0 +1,1 @@
+"""Paints the menu with the sdk."""

@@ -1,0 +1,61 @@
+"""The slots, each with its picture."""
+
+import time
+from collections.abc import Callable
+from functools import lru_cache
+from pathlib import Path
+
+from dreambox.clock import FRAME_RATE
+from dreambox.errors import DreamboxError
+from dreambox.frontends.display.state_keys import StateKeys
+from dreambox.frontends.library.slots import NAMES, NUMBERED
+from dreambox.frontends.menu.page import Item, Page
+from dreambox.frontends.menu.pages import Context
+from dreambox.states import DESCRIPTION_BYTES, Description, describe
+
+
+def saving(context: Context, keys: StateKeys) -> Page:
+    items = [_tile(keys, slot, context.then_resume(keys.save, slot)) for slot in NUMBERED]
+    return Page("Save state", items, "tiles", first_focus=NUMBERED.index(keys.slot))
+
+
+def loading(context: Context, keys: StateKeys) -> Page:
+    items = [
+        _tile(keys, slot, context.then_resume(keys.load, slot) if keys.slots.path(slot).exists() else None)
+        for slot in NAMES
+    ]
+    return Page("Load state", items, "tiles", first_focus=NUMBERED.index(keys.slot))
+
+
+def _tile(keys: StateKeys, slot: str, choose: Callable[[], None] | None) -> Item:
+    path = keys.slots.path(slot)
+    try:
+        described, saved = description_of(path), time.localtime(path.stat().st_mtime)
+    except FileNotFoundError:
+        return Item(NAMES[slot], choose, "Empty")
+    except (DreamboxError, OSError) as error:
+        return Item(NAMES[slot], choose, "Unreadable", note=str(error))
+    note = f"Saved {time.strftime('%Y-%m-%d at %H:%M', saved)}, after {duration(described.frame)} of play"
+    return Item(NAMES[slot], choose, note=note, picture=described.picture)
+
+
+def description_of(path: Path) -> Description:
+    return _description(path, path.stat().st_mtime_ns)
+
+
+@lru_cache(maxsize=32)
+def _description(path: Path, version: int) -> Description:
+    with path.open("rb") as file:
+        return describe(file.read(DESCRIPTION_BYTES))
+
+
+def duration(frames: int) -> str:
+    seconds = frames // FRAME_RATE
+    hours, minutes = divmod(seconds // 60, 60)
+    return (
+        f"{hours} h {minutes} min"
+        if hours
+        else f"{minutes} min {seconds % 60} s"
+        if minutes
+        else f"{seconds} s"
+    )

@@ -1,0 +1,77 @@
+"""The settings as a run uses them."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from dreambox.input.bindings import Bindings, Layout
+from dreambox.settings.file import load_tables, save_changes
+from dreambox.settings.preferences import Preferences
+from dreambox.settings.schema import CONTROLLERS, KEYBOARDS, Table, checked, defaults
+
+
+@dataclass
+class Settings:
+    """`settings["window", "smooth"]` is one of them. Games share `preferences`, and may change it."""
+
+    preferences: Preferences
+    tables: dict[str, Table]
+
+    @classmethod
+    def load(cls, path: Path | None = None) -> "Settings":
+        """The defaults, with what the file at `path` changes, if there is one."""
+        tables = load_tables(path)
+        return cls(Preferences.from_table(tables.pop("preferences"), path), tables)
+
+    def __getitem__(self, name: tuple[str, str]) -> Any:
+        section, key = name
+        return (self.preferences.as_table() if section == "preferences" else self.tables[section])[key]
+
+    @property
+    def smooth(self) -> bool:
+        return bool(self["window", "smooth"])
+
+    def change(self, section: str, changes: Table) -> None:
+        """It takes effect even if saving it then fails."""
+        if section == "preferences":
+            changed = Preferences.from_table(changes)
+            for key in changes:
+                setattr(self.preferences, key, getattr(changed, key))
+        else:
+            self.tables[section] |= checked(section, changes)
+        if self.preferences.path:
+            save_changes(self.preferences.path, section, changes)
+
+    def layout(self, suggested: Mapping[str, Bindings] | None = None) -> Layout:
+        """What the player changed overrides what a cart suggests, which overrides the defaults."""
+        if suggested is None or not self["play", "suggested_controls"]:
+            suggested = {}
+        keyboard, controller = (
+            self._over(name, suggested.get(name, {})) for name in ("keyboard", "controller")
+        )
+        others = [self.tables[name] for name in KEYBOARDS[1:]]
+        hotkeys = _without(self.tables["hotkeys"], [self._own("keyboard"), *others])
+        # A game may take a hotkey, but never the way out.
+        ways_out = {action: hotkeys[action] for action in ("menu", "quit")}
+        hotkeys = _without(hotkeys, [suggested.get("keyboard", {})]) | ways_out | self._own("hotkeys")
+        return Layout(
+            hotkeys,
+            self.tables["chords"],
+            (keyboard, *others),
+            tuple(controller | self.tables[name] for name in CONTROLLERS),
+        )
+
+    def _own(self, section: str) -> Table:
+        """The template lists every default, so only a line that differs is the player's choice."""
+        return dict(self.tables[section].items() - defaults()[section].items())
+
+    def _over(self, section: str, suggested: Bindings) -> Table:
+        own = self._own(section)
+        return _without(defaults()[section], [suggested]) | _without(suggested, [own]) | own
+
+
+def _without(bindings: Bindings, others: Iterable[Bindings]) -> Table:
+    """These bindings, less the sources that any of the others use."""
+    taken = {source for other in others for sources in other.values() for source in sources}
+    return {name: tuple(each for each in sources if each not in taken) for name, sources in bindings.items()}
