@@ -1,7 +1,6 @@
 """A sound file of each kind that dreambox reads, and what to do with a damaged one."""
 
 import io
-import json
 import random
 import tomllib
 import zipfile
@@ -11,10 +10,10 @@ from pathlib import Path
 import numpy as np
 import PIL.ImageFont
 import tomlkit
-import trimesh
 from audio.sounds import build_wav
 from carts.cart_makers import MANIFEST, PUPPET, python_cart
 from debug.scenes import corner, record
+from fuzzing import sound_files
 from fuzzing.audio_calls import wild_font, wild_song
 from fuzzing.mutator import mutate
 from storage.discs import build_iso
@@ -38,7 +37,6 @@ TREE = {"main.wasm": b"\0asm" * 50, "content/a long name.txt": b"text", "content
 FONT, SONG = wild_font(random.Random(0)), wild_song(random.Random(0))
 PROGRAM = vu.assemble_file(FOLDER.parent / "vu" / "lighting.vu")
 SETTINGS = Path(settings.__file__).with_suffix(".toml").read_text(encoding="utf-8")
-OBJ = b"v 0 0 0\nv 1 0 0\nv 0 1 0\nv 1 1 1\nvt 0 1\nvn 0 0 1\nf 1/1/1 2/1/1 3/1/1 4/1/1\n"
 SCRIPT = b"""dreambox-input 1
 difficulty 8
 launcher 800 600
@@ -159,23 +157,11 @@ def inspect(path):
     write_page(frame, path.with_name("again.html"), pixel_histories(frame.capture, [(1, 1)]))
 
 
-def gltf(path):
-    scene = trimesh.load_scene(io.BytesIO(OBJ), "obj")
-    if path.suffix == ".glb":
-        return scene.export(file_type="glb")
-    text = trimesh.exchange.gltf.export_gltf(scene, embed_buffers=True)["model.gltf"]
-    return json.dumps(json.loads(text), indent=1).encode()
-
-
 def show(path):
-    """Load an asset as a cart would, and draw it."""
+    """Load a font as a cart would, and draw with it."""
     with Console(python_cart(path.parent), threads=1) as console:
-        assets, canvas = sdk.Assets(console.machine), sdk.Canvas(console.machine)
-        if path.suffix == ".ttf":
-            with canvas:
-                canvas.text("Hog 1", 0, 0, font=assets.font(path.name, outline=1))
-        else:
-            sdk.Scene(console.machine).draw(assets.model(path.name))
+        with sdk.Canvas(console.machine) as canvas:
+            canvas.text("Hog 1", 0, 0, font=sdk.Assets(console.machine).font(path.name, outline=1))
         console.machine.vdp.finish()
 
 
@@ -215,10 +201,8 @@ TARGETS = {
         lambda path: packets.decode_input(path.read_bytes()),
     ),
     "page.html": (page, inspect),
-    "model.obj": (lambda _: OBJ, show),
-    "model.gltf": (gltf, show),
-    "model.glb": (gltf, show),
     "font.ttf": (lambda _: PIL.ImageFont.load_default(10).font_bytes, show),
+    **sound_files.TARGETS,
 }
 
 

@@ -1,7 +1,10 @@
 """Saving, loading and rewinding, and stepping without drawing."""
 
+import shutil
 import statistics
 import struct
+import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -17,6 +20,7 @@ from tools.bench.timing import drawing, median_ratio, milliseconds, take_turns
 from tools.scenes.carts import running
 
 MINUTE = 3600
+PROGRAMS = Path(__file__).parents[2] / "programs"
 
 # It fills its 16 MiB and its textures, and each frame rewrites another MiB and changes the whole screen.
 FULL_CART = """(module
@@ -58,6 +62,14 @@ def write_full_cart(folder: Path) -> Path:
     (folder / "main.wasm").write_bytes(
         wasmtime.wat2wasm(FULL_CART.format(triangle="\\" + triangle.hex("\\")))
     )
+    return folder
+
+
+def build_c_example(folder: Path) -> Path:
+    shutil.copytree(PROGRAMS / "c" / "content", folder / "content")
+    flags = ["--target=wasm32-freestanding", "-O2", "-nostdlib", "-Wl,--no-entry", "-Wl,--export-table"]
+    files = ["-I", PROGRAMS / "include", PROGRAMS / "c" / "cube.c", "-o", folder / "main.wasm"]
+    subprocess.run([sys.executable, "-m", "ziglang", "cc", *flags, *map(str, files)], check=True)
     return folder
 
 
@@ -114,7 +126,8 @@ def main(options: Options) -> None:
     with tempfile.TemporaryDirectory() as folder, Console(write_full_cart(Path(folder))) as console:
         save_and_load(console, options.rounds)
         rewind("full cart", console)
+    with tempfile.TemporaryDirectory() as folder, Console(build_c_example(Path(folder))) as console:
+        rewind("C example", console)
     for name in options.scenes or ["particles"]:
         with running(scenes.make(name, options.seed)) as console:
             without_drawing(name, console, options.rounds)
-            rewind(name, console)
