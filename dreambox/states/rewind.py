@@ -6,11 +6,12 @@ differences would need undoing link by link, and replaying from sparse snapshots
 Most of the news is the screen. So when memory runs short, the past is thinned, the more the older it is.
 """
 
-from typing import Any, NamedTuple, Protocol
-
-import numpy as np
+import json
+from collections.abc import Iterable
+from typing import Any, Protocol
 
 from dreambox.clock import FRAME_RATE
+from dreambox.saved import Saved
 from dreambox.states.timeline import Snapshot, Timeline
 
 SPAN = 60 * FRAME_RATE
@@ -19,18 +20,34 @@ GAPS = range(4, 31)  # frames between snapshots
 BYTES_A_FRAME = 1_200_000  # to copy, on average, which sets the gap. Comparing counts for a quarter
 SPEED = 2  # frames undone for each call of `back`
 LONGEST_WAIT = 4  # calls, so that a thin past goes by faster
-_BYTES_A_NODE = 100  # for Python's own objects
+_BYTES_A_BLOB = 100  # for Python's own objects
 
 
 class HasTimeline(Protocol):
     timeline: Timeline
 
 
-class _Moment(NamedTuple):
-    frame: int
-    snapshot: Snapshot
-    blobs: dict[int, int]  # the size of each, by its id
-    overhead: int
+class _Moment:
+    """A snapshot, with its tree as JSON. A minute's dicts and lists would make the collector pause the game."""
+
+    def __init__(self, frame: int, snapshot: Snapshot) -> None:
+        self.frame, self._snapshot = frame, snapshot._replace(saved={})
+        self.blobs: dict[int, Any] = {}  # by id
+        self._tree = json.dumps(snapshot.saved, default=self._keep, check_circular=False)
+        self.overhead = len(self._tree) + len(self.blobs) * _BYTES_A_BLOB
+
+    def snapshot(self) -> Snapshot:
+        return self._snapshot._replace(saved=json.loads(self._tree, object_hook=self._fetch))
+
+    def bytes_of(self, blobs: Iterable[int]) -> int:
+        return sum(memoryview(self.blobs[blob]).nbytes for blob in blobs)
+
+    def _keep(self, blob: object) -> Saved:
+        self.blobs[id(blob)] = blob
+        return {"": id(blob)}
+
+    def _fetch(self, node: Saved) -> Any:
+        return self.blobs[node[""]] if "" in node else node
 
 
 class Rewinder:
@@ -59,8 +76,8 @@ class Rewinder:
         if self._frame < self._due or run.is_python or not run.is_between_frames or run.machine.game.outcome:
             return
         snapshot, held = self._timeline.snapshot(sharp=False), self.bytes_held
-        self._add(moment := _Moment(self._frame, snapshot, *_measure(snapshot.saved)))
-        work = self.bytes_held - held + sum(moment.blobs.values()) // 4
+        self._add(moment := _Moment(self._frame, snapshot))
+        work = self.bytes_held - held + moment.bytes_of(moment.blobs) // 4
         self._due = self._frame + min(max(work // BYTES_A_FRAME, GAPS[0]), GAPS[-1])
         while len(self._moments) > 1 and self._moments[1].frame <= self._frame - SPAN:
             self._drop(0)
@@ -80,7 +97,7 @@ class Rewinder:
             return False
         while self._moments[-1].frame >= now:
             self._drop(-1)
-        self._timeline.restore(self._moments[-1].snapshot)
+        self._timeline.restore(self._moments[-1].snapshot())
         self._jumps, self._due = self._timeline.jumps, self._frame + GAPS[0]
         self._wait = min(max((frame - self._frame) // SPEED - 1, 0), LONGEST_WAIT)
         return True
@@ -106,23 +123,8 @@ class Rewinder:
     def _own_bytes(moment: _Moment, neighbours: list[_Moment]) -> int:
         """A blob lasts from one change to the next, so only neighbours can be left holding it."""
         own = set(moment.blobs).difference(*(each.blobs for each in neighbours))
-        return moment.overhead + sum(moment.blobs[blob] for blob in own)
+        return moment.overhead + moment.bytes_of(own)
 
     def _loss_without(self, index: int) -> float:
         before, moment, after = self._moments[index - 1 : index + 2]
         return (after.frame - before.frame) / (self._moments[-1].frame - moment.frame + FRAME_RATE)
-
-
-def _measure(tree: Any) -> tuple[dict[int, int], int]:
-    blobs, nodes = {}, [tree]
-    for node in nodes:
-        kind = type(node)
-        if kind is bytes:
-            blobs[id(node)] = len(node)
-        elif kind is list:
-            nodes += node
-        elif kind is dict:
-            nodes += node.values()
-        elif kind is np.ndarray:
-            blobs[id(node)] = node.nbytes
-    return blobs, len(nodes) * _BYTES_A_NODE
