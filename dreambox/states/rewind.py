@@ -28,7 +28,7 @@ class HasTimeline(Protocol):
 
 
 class _Moment:
-    """A snapshot, with its tree as JSON. A minute's dicts and lists would make the collector pause the game."""
+    """A snapshot, with its tree as JSON. A minute's dicts would make the collector pause the game."""
 
     def __init__(self, frame: int, snapshot: Snapshot) -> None:
         self.frame, self._snapshot = frame, snapshot._replace(saved={})
