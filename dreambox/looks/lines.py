@@ -32,6 +32,7 @@ MARGIN = LANES // 2  # native pixels on each side of a plane, which repeat the e
 PLANE = WIDTH + 2 * MARGIN
 LEVEL_BITS = 7  # a plane holds a byte times 128
 WEIGHT_BITS = 13  # so a sum runs from -4 to 4 times white
+TIE_BREAKER = 1  # or half the products of a level such as 128 would be ties, and all round up
 SUM_BITS = LEVEL_BITS + WEIGHT_BITS - 15
 
 
@@ -60,7 +61,9 @@ def line_filter(look: Look, scale: int) -> LineFilter:
     responses = np.array([shown_lines(look, impulses, scale, phase) for phase in range(PHASES)])
     # From (phase, channel, plane lit, pixel, column) to (phase, column, channel, plane lit, shift).
     responses = responses.reshape(PHASES, 3, planes, length, scale).transpose(0, 4, 1, 2, 3)[..., ::-1]
-    weights = np.rint(responses * (1 << WEIGHT_BITS)).astype(np.int16).reshape(-1, planes, length)
+    # Rounding the running total keeps each sum of weights true, so that grey stays grey.
+    totals = np.rint(responses.reshape(-1, planes * length).cumsum(axis=1) * (1 << WEIGHT_BITS))
+    weights = np.diff(totals, prepend=0).astype(np.int16).reshape(-1, planes, length)
     taps = np.argwhere(weights)
     # Negative weights go first, so a sum that saturates is one that would have ended above white.
     outputs, inputs, shifts = taps[np.lexsort((weights[weights != 0] > 0, taps[:, 0]))].T
@@ -99,9 +102,9 @@ def deal(taps: LineFilter, space: LineSpace) -> None:
         dealing, planes = taps.dealing[column * PLANE :], space.planes[3 * column * PLANE :]
         for x in range(0, PLANE, LANES):
             red_green, blue = gather(Shorts, 2, space.row, dealing[x:])
-            store(planes, x, low_level(red_green))
-            store(planes, PLANE + x, high_level(red_green))
-            store(planes, 2 * PLANE + x, low_level(blue))
+            store(planes, x, low_level(red_green) | TIE_BREAKER)
+            store(planes, PLANE + x, high_level(red_green) | TIE_BREAKER)
+            store(planes, 2 * PLANE + x, low_level(blue) | TIE_BREAKER)
 
 
 @kernel

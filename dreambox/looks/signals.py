@@ -48,12 +48,14 @@ def shown_lines(look: Look, lines: Wave, scale: int, phase: int) -> Wave:
 def _through_carrier(rgb: Wave, signal: str, phase: int) -> Wave:
     twelfths = np.arange(rgb.shape[-1]) * (12 // SAMPLES) + phase * (12 // PHASES)
     cosine, sine = COSINES[twelfths % 12], COSINES[(twelfths - 3) % 12]
-    luma, i, q = _mixed(TO_YIQ, rgb)
+    luma = _mixed(TO_YIQ, rgb)[0]
+    # Colour, and what is mistaken for it, come from whole native pixels. A larger picture has smoother edges,
+    # which would not excite the carrier, and the look would fade as the scale rose.
+    stepped_luma, i, q = _mixed(TO_YIQ, _resampled(rgb, SAMPLES, 1).repeat(SAMPLES, -1))
     chroma = i * cosine + q * sine
     if signal == "composite":
         # They share a wire, and the set cannot quite part them: detail becomes colour, and colour dots.
-        chroma = luma + chroma
-        luma = _over_a_turn(chroma)
+        luma, chroma = _over_a_turn(luma + chroma), stepped_luma + chroma
     else:
         luma = _through_wire(luma)
     i, q = np.roll(

@@ -62,6 +62,12 @@ def test_a_look_keeps_its_character_at_any_scale(name, scale):
     assert np.abs(reduced - show(name, picture)).max() <= 1
 
 
+def test_composite_fringes_the_smooth_edges_of_a_larger_picture():
+    picture = flat(0, 4)
+    picture[:] = (np.abs(np.arange(2560) % 16 - 8) * 31)[:, None]
+    assert colorfulness(show("composite", picture)) > 30
+
+
 @pytest.mark.parametrize("name", NAMES)
 def test_a_look_says_whether_it_moves(name):
     television, picture = Television(Look.parse(name)), noise()
