@@ -14,6 +14,8 @@ from dreambox.sdk.space import Camera, Vector
 MAX_PITCH = math.radians(89)
 EASING = 0.1  # how much of the way back out it goes each frame, once a wall has passed
 RISING = 0.2  # and how much of the way up or down, after what it follows
+ELBOW_ROOM = 2  # sooner than come closer than this, it looks down from above
+TILTS = 12
 MARGIN = 1.25  # on the ball that holds the near plane
 
 
@@ -36,7 +38,7 @@ class FollowCamera(Camera):
     ) -> None:
         super().__init__(**lens)
         self.solid, self.distance, self.above, self.yaw, self.pitch = solid, distance, above, yaw, pitch
-        self.boom = distance
+        self.boom, self._tilt = distance, 0.0
         self._pivot_height: float | None = None
 
     def follow(self, point: Vector) -> None:
@@ -46,9 +48,9 @@ class FollowCamera(Camera):
             number(self.above, "a camera's `above`", 0),
         )
         self.pitch = min(max(number(self.pitch, "a camera's pitch"), -MAX_PITCH), MAX_PITCH)
-        (sine, cosine), (up, level) = self._heading(), sin_cos(self.pitch)
-        back = (sine * level, up, cosine * level)
         pivot = self._pivot(triple(point, "the point that a camera follows"), above)
+        self._tilt += (self._tilt_needed(pivot, min(distance, ELBOW_ROOM)) - self._tilt) * RISING
+        back = self._back(min(self.pitch + self._tilt, MAX_PITCH))
         boom = min(self.boom, distance)
         self.boom = self._room(pivot, back, boom + (distance - boom) * EASING)
         position = along(pivot, back, self.boom)
@@ -70,6 +72,16 @@ class FollowCamera(Camera):
         self._pivot_height = goal + min(max(lag, -above / 2), above / 2)
         middle = along(point, UP, above / 2)  # clear of the floor
         return along(middle, UP, self._room(middle, UP, max(self._pivot_height - middle[1], 0)))
+
+    def _tilt_needed(self, pivot: Triple, room: float) -> float:
+        """The least extra pitch that leaves it this much room. Under a low ceiling, none helps."""
+        pitch = max(self.pitch, 0)
+        tilts = ((MAX_PITCH - pitch) * count / TILTS for count in range(TILTS + 1))
+        return next((tilt for tilt in tilts if self._room(pivot, self._back(pitch + tilt), room) == room), 0)
+
+    def _back(self, pitch: float) -> Triple:
+        (sine, cosine), (up, level) = self._heading(), sin_cos(pitch)
+        return sine * level, up, cosine * level
 
     def _heading(self) -> tuple[float, float]:
         return sin_cos(number(self.yaw, "a camera's yaw"))

@@ -20,12 +20,12 @@ def test_a_wall_brings_it_in_at_once_and_it_eases_out():
     level = Solid()
     camera = FollowCamera(level, pitch=0)
     camera.follow((0, 0, 0))
-    wall = level.add(block((-5, 0, 2), (5, 5, 3)))
+    wall = level.add(block((-5, 0, 3), (5, 5, 4)))
     camera.follow((0, 0, 0))
-    assert 1.7 < camera.position.z < 2
+    assert 2.7 < camera.position.z < 3
     wall.remove()
     camera.follow((0, 0, 0))
-    assert 2 < camera.position.z < 3
+    assert 3 < camera.position.z < 4
     for _ in range(100):
         camera.follow((0, 0, 0))
     assert camera.position.z == pytest.approx(6, abs=0.01)
@@ -54,6 +54,14 @@ def test_it_always_sees_the_hero_and_its_near_plane_cuts_nothing(seed):
         points = [*(corner.xyz / corner.w for corner in corners), pivot]
         ways = np.array([point - camera.position for point in points])
         assert not level.blocked(camera.position, ways, np.linalg.norm(ways, axis=1)).any()
+
+
+def test_with_its_back_to_a_wall_it_looks_down_from_above():
+    camera = FollowCamera(Solid(block((-5, 0, 0.4), (5, 9, 3))))
+    for _ in range(60):
+        camera.follow((0, 0, 0))
+    assert camera.position.y > 3.4
+    assert (camera.position.z < 0.3, camera.pitch) == (True, 0.4)
 
 
 def test_it_smooths_a_step():
