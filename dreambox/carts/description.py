@@ -13,7 +13,8 @@ def describe(cart: Cart) -> str:
         program = "WebAssembly, sandboxed"
     else:
         program = "Python, trusted" if is_trusted(cart) else "Python, not trusted: it runs only with --trust"
-    facts = {"kind": cart.kind.value, **vars(cart.manifest), "program": f"{cart.main} ({program})"}
+    texts = {name: value for name, value in vars(cart.manifest).items() if isinstance(value, str)}
+    facts = {"kind": cart.kind.value, **texts, "program": f"{cart.main} ({program})"}
     if cart.kind is not Kind.DISC:  # which could take minutes to read
         facts["sha256"] = cart.content_hash
     listing = []

@@ -127,7 +127,7 @@ class _Launcher:
 
             if window.start_display(required=not options.frames):
                 settings = Settings.load(settings_path())
-                opened = window.Window(options.launch.size, settings.smooth, typing=True)
+                opened = window.Window(options.launch.size, settings["window", "smooth"], typing=True)
                 self._viewer = viewer.Viewer(stack.enter_context(closing(opened)), self.loop, settings)
 
     def play(self, name: str) -> str:

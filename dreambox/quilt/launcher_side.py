@@ -15,6 +15,7 @@ from typing import Self, cast
 
 from dreambox.devices.game import Outcome
 from dreambox.errors import DreamboxError
+from dreambox.input import MouseState
 from dreambox.input.controls import Event, KeyEvent
 from dreambox.input.keys import KEY_CODES
 from dreambox.quilt.arguments import Launch
@@ -98,9 +99,11 @@ class HostedGame:
         if isinstance(event, KeyEvent):
             key = KEY_CODES.get(event.name, 0)
             packet = self._mouse._replace(key=key, character=event.character, released=not event.down)
-        else:
+        elif isinstance(event, MouseState):
             self._mouse = InputPacket(x=min(event.x, 0x7FFF), y=min(event.y, 0x7FFF), buttons=event.buttons)
             packet = self._mouse._replace(scroll=max(-128, min(event.scroll, 127)))
+        else:
+            return  # the protocol has only keys and the mouse
         if self._input.qsize() < _UNREAD_INPUT:
             self._input.put(packet)
 
