@@ -28,10 +28,6 @@ class Settings:
         section, key = name
         return (self.preferences.as_table() if section == "preferences" else self.tables[section])[key]
 
-    @property
-    def smooth(self) -> bool:
-        return bool(self["window", "smooth"])
-
     def change(self, section: str, changes: Table) -> None:
         """It takes effect even if saving it then fails."""
         if section == "preferences":
