@@ -14,7 +14,7 @@ from dreambox.vdp.front.commands import VdpError, explain
 from dreambox.vdp.front.registers import Registers
 from dreambox.vdp.front.stream import ARENAS, MAX_DATA, Arena
 from dreambox.vdp.geometry import chunks
-from dreambox.vdp.memory.image import Image
+from dreambox.vdp.memory.image import SCALED, Image
 from dreambox.vdp.memory.surface import COLOR
 from dreambox.vdp.memory.textures import Texture, TextureMemory
 from dreambox.vdp.passes import CANCELLED, MAX_CHUNKS, TriangleList
@@ -22,6 +22,7 @@ from dreambox.vdp.pixels import tiles, transfers
 
 MAX_THREADS = 256
 MAX_RETIRED_BYTES = 32 << 20
+SNAPSHOT_TEXELS = 600_000  # the largest render texture's at 1x, with its border and slack
 
 JOBS = (
     chunks.draw_chunk,
@@ -106,10 +107,10 @@ class Core:
         """For all that is stored at the VDP's scale, whose contents are lost. No job may be running."""
         self.screen.make_storage(scale)
         self.texture_scale = min(scale, SCALES[-1])  # beyond that, a full texture memory would take 800 MB
-        for texture in (*self.memory.textures.values(), *self.retired):
+        for texture in self.memory.textures.values():
             if texture.format == TextureFormat.RGBA8888:
                 texture.make_storage(self.texture_scale)
-        self._snapshot.texels = span_of(allocate(i32, TEXTURE_MEMORY // 8 * self.texture_scale**2))
+        self._snapshot.texels = span_of(allocate(i32, SNAPSHOT_TEXELS * (1 + self.texture_scale**2)))
 
     def check(self, fault: int) -> None:
         if fault:
@@ -130,7 +131,7 @@ class Core:
         if self.observer:
             self.observer.released(texture)
         self.retired.append(texture)
-        self._retired_bytes += texture.host_bytes * texture.image.levels[0].scale ** 2
+        self._retired_bytes += texture.host_bytes * texture.image.levels[SCALED].scale ** 2
         if self._retired_bytes > MAX_RETIRED_BYTES:
             self._free_retired()
 

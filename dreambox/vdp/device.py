@@ -352,9 +352,7 @@ class Vdp:
         """Between frames. The screen and the textures keep their contents, resampled."""
         drawn = _drawn_scale(scale, antialias)
         if drawn != self.core.screen.image.surface.scale:
-            saved = self.save_state()
-            self.core.make_storage(drawn)
-            saving.load(self.core, saved)
+            saving.rescale(self._caught_up(), drawn)
         self.scale, self.antialias = int(scale), bool(antialias)
         self.core.screen.image.changes[COLOR] += 1
 

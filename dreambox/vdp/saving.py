@@ -164,6 +164,15 @@ def load(core: Core, saved: Tree) -> None:
             _load_plane(core, texture, plane, record[PLANE_NAMES[plane]])
 
 
+def rescale(core: Core, scale: int) -> None:
+    saved = save(core, sharp=True)
+    core.make_storage(scale)
+    load(core, saved)
+    for texture in (core.screen, *core.memory.textures.values()):
+        if texture.is_target:  # no one will load these pictures again, and they can be large
+            texture.saved.clear()
+
+
 def _require(is_right: object, what: str) -> None:
     if not is_right:
         raise VdpError(f"the state of the VDP has a bad {what}")
