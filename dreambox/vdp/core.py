@@ -8,7 +8,7 @@ from dreambox.devices.screen import HEIGHT, WIDTH
 from dreambox.jit import address_of, allocate, i32, prepare, span_of, u8
 from dreambox.jit.workers import Workers
 from dreambox.plumbing.capacity import core_count
-from dreambox.vdp.constants import SCALES, TEXTURE_MEMORY, TextureFormat
+from dreambox.vdp.constants import SCALES, TextureFormat
 from dreambox.vdp.front import dispatch
 from dreambox.vdp.front.commands import VdpError, explain
 from dreambox.vdp.front.registers import Registers

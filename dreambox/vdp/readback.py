@@ -56,8 +56,12 @@ def read_plane(core: Core, target: Texture, plane: int, reduction: int = 1) -> N
 
 
 def write_plane(core: Core, target: Texture, plane: int, words: NDArray[np.uint32]) -> None:
-    """`words` is contiguous, and has the stored size."""
-    _move_plane(core, transfers.write_plane, target, plane, words)
+    """`words` is contiguous and has the stored size, or is one word for all."""
+    if words.size == 1:
+        job = transfers.Transfer(address_of(target.image), plane=plane, value=words.item())
+        dispatch.transfer_now(core.registers, transfers.clear.address, job, 1)
+    else:
+        _move_plane(core, transfers.write_plane, target, plane, words)
     target.image.changes[plane] += 1
     target.image.surface_is_newer |= plane == COLOR
 

@@ -256,7 +256,9 @@ def _load_plane(core: Core, texture: Texture, plane: int, contents: Any) -> None
         return
     if texture.is_target:
         words = np.minimum(contents[0], FARTHEST_BITS) if plane == DEPTH else contents[0]
-        write_plane(core, texture, plane, _resampled(words, image.surface.width, image.surface.height))
+        if words.size > 1:
+            words = _resampled(words, image.surface.width, image.surface.height)
+        write_plane(core, texture, plane, words)
         is_exact = False
     else:
         for level, texels in enumerate(contents):

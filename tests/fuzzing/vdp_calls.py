@@ -15,15 +15,8 @@ from dreambox.vdp.device import BOOT_PROGRAM
 CALLS_A_ROUND = 400
 THREADS = 5
 LARGEST = [(1024, 512), (2048, 256), (4096, 128), (128, 4096)]  # render textures
-QUALITIES = [(1, False)] * 12 + [
-    (2, False),
-    (3, False),
-    (3, False),
-    (4, False),
-    (4, False),
-    (1, True),
-    (4, True),
-]
+# Anti-aliasing at 3x and 4x could pass the fuzzer's limit on memory.
+QUALITIES = [(1, False)] * 10 + [(2, False), (3, False), (3, False), (4, False), (1, True), (2, True)]
 INTEGERS = [0, 1, -1, 2, 3, 5, 64, 640, 4096, 65536, END - 1, END, 2**30, 2**31 - 1, -(2**31), -(2**31) + 1]
 FLOATS = [0.0, -0.0, 1.0, -1.0, 1e-45, 1e-20, 1e-6, 1e6, 1e20, 3e38, -3e38, math.inf, -math.inf, math.nan]
 
@@ -157,12 +150,11 @@ class Wild(random.Random):
 def one_round(chance, folder):
     wild, path = Wild(chance.getrandbits(32)), folder / "wild.wasm"
     path.write_bytes(program(*(wild.call() for _ in range(CALLS_A_ROUND - 1)), wild.last_call()))
-    with Console(path, threads=THREADS) as console:
-        vdp = console.machine.vdp
-        vdp.set_scale(*chance.choice(QUALITIES))
+    scale, antialias = chance.choice(QUALITIES)
+    with Console(path, threads=THREADS, scale=scale, antialias=antialias) as console:
         try:
-            console.step(3)
-            vdp.set_scale(*chance.choice(QUALITIES))
+            console.step(3, draw=chance.random() < 0.7)
+            console.machine.vdp.set_scale(*chance.choice(QUALITIES))
         except DreamboxError as error:
             yield error
         yield console.screen.tobytes() + console.sound.tobytes()
