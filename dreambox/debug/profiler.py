@@ -42,6 +42,7 @@ class Profiler:
 
     def before(self, console: Console) -> None:
         self._frames += 1
+        self._end_capture()  # of a frame that crashed, and was then rewound
         if not self._sampler:
             self._sampler = _Sampler(console)
         core = console.machine.vdp.core
@@ -63,6 +64,9 @@ class Profiler:
             self._timed_frames += 1
             self._step_seconds += stepped - self._started
             self._wait_seconds += time.perf_counter() - stepped
+        self._end_capture()
+
+    def _end_capture(self) -> None:
         if self._recorder:
             recorder, self._recorder = self._recorder, None
             with suppress(CaptureError):
@@ -122,7 +126,7 @@ class _Sampler:
             with self._lock:
                 if self._is_in_frame and self._console.machine.game.in_cart:
                     self.code.sample()
-                elif self._is_in_frame:
+                elif self._is_in_frame and not self._console.crash:
                     self.stacks[()] += 1
 
     def _note(self, stack: Stack, samples: int) -> None:

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from dreambox import vu
 from dreambox.vu.dataflow import destination, executed, flows
-from dreambox.vu.instructions import FRAME_BUDGET, INPUT_SLOTS, Instruction, Opcode
+from dreambox.vu.instructions import FRAME_BUDGET, INPUT_SLOTS, REGISTERS, Instruction, Opcode
 from dreambox.vu.runner import Vectors
 
 _LOADERS = [vu.assemble(f"ld r0 {slot}  st pos r0") for slot in range(INPUT_SLOTS)]
@@ -58,7 +58,7 @@ def trace(
     own = {slot: rows[vertex] for slot, rows in inputs.items()}
     registers = vu.run(program, own, constants, trace=True).registers
     assert registers is not None
-    steps, before = [], np.zeros_like(registers[0, 0])
+    steps, before = [], np.zeros((REGISTERS, 4), np.float32)
     for instruction, after in zip(executed(program), registers[:, 0], strict=True):
         read = {name: before[int(name[1:])] for cells in flows(instruction).values() for name, _ in cells}
         result = after[instruction.source if instruction.opcode == Opcode.ST else instruction.target]

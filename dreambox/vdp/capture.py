@@ -5,7 +5,8 @@ own, and its events use those. Nothing here runs unless a `Recorder` does.
 """
 
 import ctypes
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import NamedTuple
@@ -109,7 +110,7 @@ class Recorder:
 
     def __init__(self, vdp: Vdp, find_stack: Callable[[], Stack] = tuple) -> None:
         self._core = core = vdp.core
-        self._find_stack = find_stack
+        self.find_stack = find_stack
         self._stacks: dict[Stack, Stack] = {}
         self._draws = 0
         self._numbers: dict[int, int] = {}  # by handle
@@ -147,7 +148,7 @@ class Recorder:
     def _add(self, event: Event) -> None:
         self._draws += (is_draw := event.call in DRAWS)
         if self._draws <= MAX_PLACED_DRAWS if is_draw else len(self._capture.events) < MAX_PLACED_CALLS:
-            stack = self._find_stack()
+            stack = self.find_stack()
             event = event._replace(stack=self._stacks.setdefault(stack, stack))
         self._capture.events.append(event)
         try:
@@ -173,6 +174,33 @@ class Recorder:
         self._size += 0 if data in self._data else size
         self._add(Event(call, tuple(arguments), self._data.setdefault(data, data)))
         return 0
+
+
+class Credits:
+    """For code that holds draws back, so that a capture gives each the place that asked for it."""
+
+    def __init__(self, vdp: Vdp) -> None:
+        self._core = vdp.core
+        self.stacks: list[Stack] = []
+        """Of the draws that are held. It stays empty unless a frame is being captured."""
+
+    def note(self, held: int) -> None:
+        """So many are held now, and the new ones come from here."""
+        if self._core.observer and isinstance(recorder := self._core.observer, Recorder):
+            self.stacks += [recorder.find_stack()] * (held - len(self.stacks))
+
+    @contextmanager
+    def sending(self, index: int) -> Iterator[None]:
+        """The block's calls are those of this held draw."""
+        recorder, stacks = self._core.observer, self.stacks[index : index + 1]
+        if not (stacks and isinstance(recorder, Recorder)):
+            yield
+            return
+        usual, recorder.find_stack = recorder.find_stack, lambda: stacks[0]
+        try:
+            yield
+        finally:
+            recorder.find_stack = usual
 
 
 def _shape_of(texture: Texture) -> Shape:

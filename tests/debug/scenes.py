@@ -4,6 +4,7 @@ import numpy as np
 
 from dreambox import vu
 from dreambox.debug.recording import FrameRecorder
+from dreambox.testing.programs import Bench
 from dreambox.vdp import (
     PACKED_VERTEX,
     WIDE_VERTEX,
@@ -178,3 +179,10 @@ def tint_cart(folder):
 def second_frame(console):
     console.step()
     return record(console, lambda vdp: None)
+
+
+def run_test(source, folder):
+    """The one test in the source, with the `vu` fixture."""
+    exec(source, names := {})
+    (test,) = (value for name, value in names.items() if name.startswith("test_"))
+    test(Bench(folder))

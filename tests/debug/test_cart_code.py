@@ -1,4 +1,7 @@
 import re
+import shutil
+import subprocess
+import sys
 
 import pytest
 from debug.c_carts import c_cart
@@ -95,3 +98,25 @@ def test_the_rust_sdk_is_not_the_author(console):
         "core::ops::f",
     ]
     assert CartCode(console)._authors(map(Place, names)) == (Place("game::draw"),)
+
+
+@pytest.mark.skipif(not shutil.which("gdb") or sys.platform != "linux", reason="needs GDB")
+def test_gdb_steps_through_a_module(tmp_path):
+    steps = ["set breakpoint pending on", "break game.c:11", "run", "continue", "print doubled", "next"]
+    options = [word for step in steps for word in ("-ex", step)]
+    run = [
+        sys.executable,
+        "-m",
+        "dreambox",
+        "run",
+        c_cart(tmp_path),
+        "--frames",
+        "3",
+        "--headless",
+        "--wasm-debug",
+    ]
+    gdb = ["gdb", "-batch", "-nx"]
+    session = subprocess.run([*gdb, *options, "--args", *run], capture_output=True, text=True, timeout=240)
+    if "ptrace" in session.stderr:
+        pytest.skip("this system lets no process be debugged")
+    assert re.search(r"draw_floor \(frame=2\) at .*game.c:11.*\$1 = 4\n12\t", session.stdout, re.S), session

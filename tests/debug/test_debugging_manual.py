@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
+from debug.scenes import run_test
 
 from dreambox.cli import main
-from dreambox.testing.programs import Bench
 
 DOCS = Path(__file__).parents[2] / "docs"
 
@@ -20,12 +20,6 @@ def dreambox(command):
     result = CliRunner().invoke(main, command.partition("#")[0].split()[1:], catch_exceptions=False)
     assert result.exit_code == 0, result.output
     return result.stdout
-
-
-def only_test(source):
-    exec(source, names := {})
-    (test,) = (value for name, value in names.items() if name.startswith("test_"))
-    return test
 
 
 @pytest.fixture(autouse=True)
@@ -41,20 +35,20 @@ def test_the_walk_through():
         command, _, answer = session.removeprefix("$ ").partition("\n")
         assert dreambox(command) == answer
 
-    test, light = only_test(blocks("debugging.md", "python")[1]), Path("pillar/light.vu")
+    test, light = blocks("debugging.md", "python")[1], Path("pillar/light.vu")
     with pytest.raises(pytest.fail.Exception) as failure:
-        test(Bench(Path("pillar")))
+        run_test(test, Path("pillar"))
     assert [f"{failure.value}\n".replace("\\", "/")] == blocks("debugging.md", "text")
 
     light.write_text(light.read_text().replace("dot r1 r2", "dot r1 r2  shf r1 r1 xxxx 0b1111"))
-    test(Bench(Path("pillar")))
+    run_test(test, Path("pillar"))
     assert dreambox("dreambox inspect pillar --pixel 324,240").startswith("pixel 324,240 is (209, 167, 42)")
 
 
-def test_the_examples_of_testing(vu, monkeypatch):
+def test_the_examples_of_testing(monkeypatch):
     scaling, _, warnings = blocks("testing.md", "python")
     for source in (scaling, warnings):
-        only_test(source)(vu)
+        run_test(source, Path())
     monkeypatch.chdir("pillar")
     Path("mesh.raw").write_bytes(bytes(48))
     answers = [dreambox(line) for line in blocks("testing.md", "sh")[0].splitlines()]

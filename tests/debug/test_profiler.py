@@ -1,5 +1,6 @@
 """`--profile`, and Python's own profiler and debugger on a cart."""
 
+import pstats
 import re
 import subprocess
 import sys
@@ -8,8 +9,10 @@ from contextlib import closing
 
 import pytest
 import wasmtime
+from click.testing import CliRunner
 from debug.c_carts import c_cart
 
+from dreambox.cli import main
 from dreambox.debug import profiler
 from dreambox.debug.profiler import Profiler
 from dreambox.devices.game import Outcome
@@ -66,6 +69,16 @@ def rows_under(heading, report):
     return [row.split() for row in report.partition(heading)[2].split("\n\n")[0].splitlines()[1:]]
 
 
+def test_the_report_names_the_busy_function_and_the_costly_draw(cart):
+    interval = sys.getswitchinterval()
+    result = CliRunner().invoke(main, ["run", str(cart), "--headless", "--frames", "20", "--profile"])
+    assert result.exit_code == 0 and sys.getswitchinterval() == interval
+    functions = {row[2]: (float(row[0]), float(row[1])) for row in rows_under("own    total", result.stderr)}
+    assert 0 < functions["think"][0] <= functions["main"][1]
+    large, small = rows_under("primitives", result.stderr)
+    assert (large[1:4], small[1:4]) == (["1.0", "200", "main.py:18"], ["1.0", "1", "main.py:17"])
+
+
 def test_a_webassembly_cart_is_sampled_too(boot, tmp_path):
     report = profile(boot(c_cart(tmp_path)), 30)
     assert rows_under("own    total", report)[0][2] == "think"
@@ -103,6 +116,11 @@ def python(*tool, cart, typed=""):
     return subprocess.run(
         command, input=typed, capture_output=True, text=True, timeout=240, check=True
     ).stdout
+
+
+def test_cprofile_sees_the_cart(cart):
+    python("-m", "cProfile", "-o", cart / "profile", cart=cart)
+    assert pstats.Stats(str(cart / "profile")).get_stats_profile().func_profiles["think"].ncalls == "3"
 
 
 def test_so_does_a_call_of_breakpoint(cart):

@@ -31,7 +31,7 @@ class InspectorKey:
         self._writer: threading.Thread | None = None
         viewer.actions["inspect"] = self._ask
         session.before.append(self._before_frame)
-        session.after.append(self._after_frame)
+        session.settling.append(self._after_frame)  # which also follows a crash
 
     @property
     def is_busy(self) -> bool:
@@ -40,8 +40,6 @@ class InspectorKey:
     def close(self) -> None:
         del self._viewer.actions["inspect"]
         self._is_closed = True
-        if self._recorder:  # the cart crashed in the frame
-            self._viewer.attempt("inspect", partial(self._start_writing, self._recorder))
         if self._writer:
             self._writer.join()
 

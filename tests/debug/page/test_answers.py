@@ -11,23 +11,16 @@ from contextlib import closing, contextmanager
 import pytest
 from click.testing import CliRunner
 from debug.page.browsers import FIREFOX, Firefox
-from debug.scenes import TINT_CART, TINT_PROGRAM, record, second_frame, tint_cart, two_triangles
+from debug.scenes import TINT_CART, TINT_PROGRAM, record, run_test, second_frame, tint_cart, two_triangles
 
 from dreambox import vu
 from dreambox.cli import inspect, main
-from dreambox.testing.programs import Bench
 from dreambox.vdp.capture import Place
 
 
 @pytest.fixture
 def tinted(boot, tmp_path):
     return second_frame(boot(tint_cart(tmp_path / "cart")))
-
-
-def run_test(source, folder):
-    exec(source, names := {})
-    (test,) = (value for name, value in names.items() if name.startswith("test_"))
-    test(Bench(folder))
 
 
 def follow_the_main_path(browser, folder):
@@ -54,7 +47,7 @@ def follow_the_main_path(browser, folder):
     browser.click("#panel button", "Constants")
     browser.fill("#panel .constants input", "0 .5 .5 1")
     browser.press("Enter")
-    assert browser.picture()[100, 100].tolist() == [0, 255, 255]
+    assert browser.picture()[100, 100].tolist() == [0, 255, 255] and browser.focused() == "constant 3"
     browser.click("#panel button", "Edit the program")
     browser.fill("#panel textarea", "ld r0 0 st pos r0 ldc r1 3 st ocol r1")
     browser.click("#panel button", "Draw again")

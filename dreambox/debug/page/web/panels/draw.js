@@ -63,7 +63,7 @@ function tallyOf(fates) {
     .map((text) => [whole(countFor(text)), link(text, () => choose({ reason: text, primitive: null }))]);
   const { reason } = choices;
   return [
-    table(rows, "stack tally"),
+    table(rows, "tally"),
     reason &&
       paragraph(
         dim(`Only "${reason}". `),

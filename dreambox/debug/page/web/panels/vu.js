@@ -1,6 +1,6 @@
 // The VU panel: one vertex's way through the program, and edits to the program and its constants.
 
-const drafts = new Map(); // what has been typed but not applied, by the field's key
+const drafts = new Map(); // what has been typed but not applied, by the field's name and first text
 const refusals = new Map(); // and why it was not
 
 /** Short enough for four to fit beside an instruction. */
@@ -13,7 +13,7 @@ function rounded(text) {
 /** A field whose `apply` has the frame drawn again with the edit that `editOf` makes of its text. */
 function editField(tag, name, text, editOf) {
   const key = `${name} ${text}`;
-  const field = element(tag, { key, ariaLabel: name, value: drafts.get(key) ?? text, spellcheck: false });
+  const field = element(tag, { key: name, ariaLabel: name, value: drafts.get(key) ?? text, spellcheck: false });
   field.oninput = () => drafts.set(key, field.value);
   field.apply = async () => {
     const edit = { draw: chosenCall().draw.number, ...editOf(field.value) };
