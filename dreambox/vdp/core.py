@@ -15,7 +15,6 @@ from dreambox.vdp.front.registers import Registers
 from dreambox.vdp.front.stream import ARENAS, MAX_DATA, Arena
 from dreambox.vdp.geometry import chunks
 from dreambox.vdp.memory.image import SCALED, Image
-from dreambox.vdp.memory.surface import COLOR
 from dreambox.vdp.memory.textures import Texture, TextureMemory
 from dreambox.vdp.passes import CANCELLED, MAX_CHUNKS, TriangleList
 from dreambox.vdp.pixels import tiles, transfers
@@ -173,10 +172,6 @@ class Core:
         meter = self.registers.stream.meter
         for counter in (*meter.accounts, meter.halted):
             counter.value = 0
-
-    @property
-    def job_count(self) -> int:
-        return int(self.screen.image.changes[COLOR])
 
     @property
     def stats(self) -> Stats:

@@ -55,6 +55,16 @@ def read_plane(core: Core, target: Texture, plane: int, reduction: int = 1) -> N
     return out
 
 
+def cleared_to(target: Texture, plane: int) -> int | None:
+    """The word that fills a plane, if that is known without reading it. No job may be running."""
+    if not target.image.changes[plane]:
+        return 0
+    tiles = _tile_words(target)
+    if tiles[:, _DUE + plane].all() and not (plane == COLOR and target.image.texels_are_newer):
+        return int(tiles[0, _VALUE + plane]) & 0xFFFFFFFF
+    return None
+
+
 def write_plane(core: Core, target: Texture, plane: int, words: NDArray[np.uint32]) -> None:
     """`words` is contiguous and has the stored size, or is one word for all."""
     if words.size == 1:
@@ -89,9 +99,13 @@ def _stored_size(target: Texture) -> tuple[int, int]:
     return target.image.surface.width, target.image.surface.height
 
 
+def _tile_words(target: Texture) -> NDArray[np.int32]:
+    return np.frombuffer(memoryview(target.tiles), np.int32).reshape(-1, _TILE_WORDS)
+
+
 def _cleared_words(core: Core, target: Texture) -> Depths:
     core.finish()
-    tiles = np.frombuffer(memoryview(target.tiles), np.int32).reshape(-1, _TILE_WORDS)
+    tiles = _tile_words(target)
     if len(due := np.flatnonzero(tiles[:, _DUE + DEPTH])):
         tiles[due, _DEPTHS : _DEPTHS + TILE_WIDTH * TILE_HEIGHT] = tiles[due, _VALUE + DEPTH, None]
         tiles[due, _DUE + DEPTH] = 0

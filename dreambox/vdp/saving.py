@@ -27,7 +27,7 @@ from dreambox.vdp.memory.image import NATIVE, SCALED
 from dreambox.vdp.memory.surface import COLOR, DEPTH
 from dreambox.vdp.memory.textures import Texture, check_room, check_shape
 from dreambox.vdp.pixels import transfers
-from dreambox.vdp.readback import Texels, bordered_texels, read_plane, write_plane
+from dreambox.vdp.readback import Texels, bordered_texels, cleared_to, read_plane, write_plane
 from dreambox.vdp.state import Box
 
 Tree = dict[str, Any]
@@ -107,6 +107,8 @@ def _save_texture(core: Core, texture: Texture, sharp: bool) -> Tree:
 def _read_contents(core: Core, texture: Texture, plane: int, reduction: int) -> Contents:
     if not texture.is_target:
         return [_read_level(texture, level, 1 if level else reduction) for level in range(texture.levels)]
+    if (word := cleared_to(texture, plane)) is not None:
+        return [np.array([[word]], np.uint32)]
     words = read_plane(core, texture, plane, reduction)
     is_flat = (words[-1] == words[0, 0]).all() and (words == words[0, 0]).all()
     return [words[:1, :1].copy() if is_flat else words]
