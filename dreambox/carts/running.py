@@ -119,6 +119,11 @@ class Run:
         return isinstance(self.runner, PythonRunner)
 
     @property
+    def whole_frames(self) -> int:
+        """One that was broken off has ended all the same, but would be stuck again in a replay."""
+        return self.machine.clock.frame - (self._is_broken_off and not self.crash)
+
+    @property
     def picture(self) -> NDArray[np.uint8]:
         self.claim()
         return self.machine.vdp.picture

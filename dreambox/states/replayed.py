@@ -51,7 +51,7 @@ def save(run: Run, journal: Journal) -> Saved:
         )
     return {
         "script": bytes(journal.text),
-        "frames": machine.clock.frame,
+        "frames": run.whole_frames,
         "arrival": _arrival(run) if run.is_between_frames else None,
         "inputs": {name: getattr(machine, name).save_state() for name in INPUTS},
         "clock": machine.clock.save_state(),

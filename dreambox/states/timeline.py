@@ -224,6 +224,7 @@ class Timeline:
                 raise StateError(f"{straying}. {replayed.reasons_to_stray()}")
             run.machine.clock.set(clock.start, clock.utc_offset)
             run.machine.vdp.set_scale(vdp.scale, vdp.antialias)
+            journal.note_scale(run.machine)
         self._journal = journal
         if straying:
             run.machine.log.warn(straying)

@@ -148,3 +148,16 @@ def test_a_cart_that_sets_a_preference_to_nonsense_still_runs_and_saves(boot, tm
     before = look(console)
     console.load_state(console.save_state())
     assert look(console) == before
+
+
+def test_a_stuck_cart_is_saved_as_it_was_before_and_a_load_can_be_interrupted(boot, tmp_path, monkeypatch):
+    monkeypatch.setattr("dreambox.console.GRACE", 0.05)
+    main = "def main(machine):\n    yield\n    yield\n    machine.stop()\n    while True: pass"
+    console = boot(python_cart(tmp_path, main))
+    console.machine.stop = console.interrupt
+    console.step(5)
+    state = console.save_state()
+    console.load_state(state)
+    assert (console.frame, console.outcome) == (2, None)
+    with pytest.raises(StateError, match="interrupted"):
+        console.load_state(state, lambda done, total: console.interrupt())
