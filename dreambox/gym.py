@@ -71,8 +71,8 @@ class CartEnv(gymnasium.Env[Picture, NDArray[Any]]):
     ) -> tuple[Picture, dict[str, Any]]:
         super().reset(seed=seed)
         self.console.close()
-        clock = Clock(FIXED_START + int(self.np_random.integers(_CLOCK_STARTS)))
-        self.console = Console(self._cart, **self._options | {"clock": clock})
+        self._options["clock"] = Clock(FIXED_START + int(self.np_random.integers(_CLOCK_STARTS)))
+        self.console = Console(self._cart, **self._options)
         if self._state is None:
             self.console.step()
         else:

@@ -39,7 +39,7 @@ def fingerprint(cart: Cart) -> str:
 
 def sound_preferences(preferences: Preferences) -> dict[str, Any]:
     """As a table, without those that a Python cart has set to nonsense, which its replay will do again."""
-    table = {}
+    table: dict[str, Any] = {}
     for name in Preferences().as_table():
         with suppress(DreamboxError, ValueError, TypeError):
             chosen = {name: Preferences(**{name: getattr(preferences, name)}).as_table()[name]}

@@ -5,7 +5,6 @@ import random
 import tomllib
 import zipfile
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 import PIL.ImageFont
@@ -30,13 +29,14 @@ from dreambox.formats.containers import container_for
 from dreambox.plumbing.terminal import printable
 from dreambox.quilt import packets
 from dreambox.replay import Replay
+from dreambox.settings.schema import TEMPLATE
 from dreambox.storage import Files, open_volume
 from dreambox.vu.files import as_array, read_program
 
 TREE = {"main.wasm": b"\0asm" * 50, "content/a long name.txt": b"text", "content/deeper/b": b"b"}
 FONT, SONG = wild_font(random.Random(0)), wild_song(random.Random(0))
 PROGRAM = vu.assemble_file(FOLDER.parent / "vu" / "lighting.vu")
-SETTINGS = Path(settings.__file__).with_suffix(".toml").read_text(encoding="utf-8")
+SETTINGS = TEMPLATE.read_text(encoding="utf-8")
 SCRIPT = b"""dreambox-input 1
 difficulty 8
 launcher 800 600

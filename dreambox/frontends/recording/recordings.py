@@ -60,14 +60,6 @@ def sound(path: Path) -> Iterator[Hook]:
 
 
 @contextmanager
-def animation(path: Path, live: bool = True) -> Iterator[Hook]:
-    from dreambox.frontends.recording.gif import GifRecorder
-
-    with closing(GifRecorder(path, live)) as gif:
-        yield lambda console: gif.add(console.screen)
-
-
-@contextmanager
 def input_script(path: Path) -> Iterator[Hook]:
     from dreambox.frontends.recording.input_recorder import InputRecorder
 
