@@ -12,7 +12,9 @@ from dreambox.sdk.font import Font
 from dreambox.sdk.image import Image, sheet_of
 from dreambox.sdk.paint import WHITE, Blend, Color, color_bytes
 from dreambox.sdk.quads import QUAD, WORDS, draw_quads, make_quads
+from dreambox.sdk.shared import shared
 from dreambox.sdk.space import transform
+from dreambox.sdk.targets import Targets
 from dreambox.vdp import HEIGHT, WIDTH, Compare, Filter, Texture
 
 Style = tuple[Texture | None, Filter, Blend]
@@ -26,7 +28,7 @@ class Canvas:
     """
 
     def __init__(self, machine: Machine, size: tuple[int, int] = (WIDTH, HEIGHT)) -> None:
-        self._vdp = machine.vdp
+        self._vdp, self._targets = machine.vdp, shared(machine, Targets)
         self.font = Font(machine)
         self._scale = 2 / size[0], -2 / size[1]
         self._matrix = transform((-1, 1, 0), scale=(*self._scale, 0))
@@ -142,6 +144,7 @@ class Canvas:
             self._draw(self._style, np.frombuffer(quads, np.uint32).reshape(-1, WORDS))
 
     def _draw(self, style: Style, quads: NDArray[Any]) -> None:
+        self._targets.drawn = True
         self._vdp.depth_func(Compare.ALWAYS)
         draw_quads(self._vdp, quads, self._matrix, self._scale, *style)
 

@@ -33,6 +33,7 @@ class Effects:
 
     def fade(self, amount: float, color: Color) -> None:
         if _level(amount):
+            self._targets.drawn = True
             cover(self._vdp, (*color_bytes(color)[:3], _level(amount)), MIX)
 
     def motion_blur(self, amount: float) -> None:

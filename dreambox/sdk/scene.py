@@ -96,8 +96,9 @@ class Scene:
     @contextmanager
     def onto(self, texture: Texture) -> Iterator[None]:
         """Within the block, all drawing goes to a render texture, as if the screen were squeezed into it."""
-        with self._targets.aimed_at(texture), self._targets.kept_opaque(texture):
+        with self._targets.aimed_at(texture):
             yield
+            self._targets.keep_opaque(texture)
 
     def draw(
         self,
@@ -121,6 +122,7 @@ class Scene:
             given = f"{type(shape).__name__} and {type(transform).__name__}"
             raise SdkError(f"draw takes a mesh or a model and then an sdk.transform(...), not {given}")
         passes, view, sender = shape.passes(pose), ctypes.byref(self._current_view()), self._sender
+        self._targets.drawn = True
         matrices = transform if isinstance(transform, _Copies) else transform.to_bytes()
         red, green, blue, alpha = _UNTINTED if color is WHITE else rgba(color)
         try:
@@ -209,5 +211,5 @@ class Scene:
             pass
         self._view = make_view(camera, light, fog, lights)
         self._fields_of_lights = [*map(vars, lights)]
-        self._view_made_from = *map(snapshot, (camera, light, fog)), list(lights), [*map(snapshot, lights)]
+        self._view_made_from = *map(snapshot, (camera, light, fog)), lights[:], [*map(snapshot, lights)]
         return self._view

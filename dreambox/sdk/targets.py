@@ -14,6 +14,7 @@ class Targets:
         self._vdp = machine.vdp
         self._stack: list[Texture | None] = [None]
         self._opaque: WeakSet[Texture] = WeakSet()
+        self.drawn = False  # by the sdk, in the innermost block
 
     @property
     def size(self) -> tuple[int, int]:
@@ -24,24 +25,21 @@ class Targets:
         self._vdp.set_render_target(texture)
         self._stack.append(texture)
         self._vdp.viewport(0, 0, *self.size)
+        outer = self._vdp.last_clear_alpha, self.drawn
+        self._vdp.last_clear_alpha, self.drawn = None, False
         try:
             yield
         finally:
+            self._vdp.last_clear_alpha, self.drawn = outer
             self._stack.pop()
             self._vdp.set_render_target(self._stack[-1])
             self._vdp.viewport(0, 0, *self.size)
 
-    @contextmanager
-    def kept_opaque(self, texture: Texture) -> Iterator[None]:
-        """The VDP blends alpha as it does colour, so glass thins what it is drawn on. This mends it after."""
-        vdp = self._vdp
-        outer, vdp.last_clear_alpha = vdp.last_clear_alpha, None
-        try:
-            yield
-            if vdp.last_clear_alpha is not None:
-                (self._opaque.add if vdp.last_clear_alpha == 255 else self._opaque.discard)(texture)
-            if texture in self._opaque:
-                vdp.viewport(0, 0, *texture.size)
-                cover(vdp, (0, 0, 0, 255), (Factor.ONE, Factor.ONE))
-        finally:
-            vdp.last_clear_alpha = outer
+    def keep_opaque(self, texture: Texture) -> None:
+        """At the end of a block. The VDP blends alpha as it does colour, so glass thins what is under it."""
+        alpha = self._vdp.last_clear_alpha
+        if alpha is not None:
+            (self._opaque.add if alpha == 255 else self._opaque.discard)(texture)
+        if self.drawn and texture in self._opaque:  # a cart that makes only its own calls keeps its settings
+            self._vdp.viewport(0, 0, *texture.size)
+            cover(self._vdp, (0, 0, 0, 255), (Factor.ONE, Factor.ONE))

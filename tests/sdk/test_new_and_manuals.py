@@ -1,5 +1,6 @@
 """`dreambox new`, and the code in docs/tutorial.md and docs/api.md."""
 
+import inspect
 import re
 import shlex
 import subprocess
@@ -14,6 +15,7 @@ from click.testing import CliRunner
 from dreambox import Outcome, sdk
 from dreambox.cli import main
 from dreambox.vdp import Vdp
+from tools.gltf_maker import creature
 
 ROOT = Path(__file__).parents[2]
 TUTORIAL, API, SCENE, LIGHTING, MODELS = (
@@ -34,6 +36,20 @@ def run_python(*arguments, cwd):
     result = subprocess.run([sys.executable, *arguments], cwd=cwd, capture_output=True, text=True)
     assert result.returncode == 0, result.stdout + result.stderr
     return result.stdout
+
+
+def model_for_the_examples():
+    file = creature(200, 3, ["Idle", "Run"])
+    file.json["extensions"] = {
+        "KHR_lights_punctual": {"lights": [{"type": "directional"}, {"type": "point"}]}
+    }
+    camera = file.add("cameras", type="perspective", perspective={"yfov": 1, "znear": 0.1})
+    file.add("nodes", name="Camera", camera=camera, translation=[0, 1, 4])
+    for light, name in enumerate(["Sun", "Lamp"]):
+        file.add("nodes", name=name, extensions={"KHR_lights_punctual": {"light": light}})
+    for name in "Shield", "Spawn":
+        file.add("nodes", name=name, translation=[1, 0, 0])
+    return file.binary()
 
 
 def apply_diff(diff):
@@ -89,11 +105,15 @@ def test_new_writes_over_nothing(tmp_path, target):
 
 
 @pytest.mark.parametrize(
-    "code", [text for kind, text in blocks(API + SCENE + LIGHTING) if kind == "python"], ids=lambda _: ""
+    "code",
+    [text for kind, text in blocks(API + SCENE + LIGHTING + MODELS) if kind == "python"],
+    ids=lambda _: "",
 )
 def test_an_example_in_the_reference_draws(tmp_path, boot, code):
     dreambox("new", tmp_path / "game")
     (tmp_path / "game" / "main.py").write_text(f"from dreambox import sdk\n{code}", "utf-8")
+    for name in "knight", "torch", "level":
+        (tmp_path / "game" / f"{name}.glb").write_bytes(model_for_the_examples())
     console = boot(tmp_path / "game")
     console.step(2)
     assert console.outcome is not Outcome.QUIT
@@ -101,7 +121,8 @@ def test_an_example_in_the_reference_draws(tmp_path, boot, code):
 
 
 def test_the_reference_names_everything():
-    for_the_console = {"screen", "stats", "end_frame", "finish", "cancel", "close"}
-    calls = {name for name in vars(Vdp) if not name.startswith("_")} - for_the_console
+    for_carts = inspect.getsource(Vdp).partition("# For the console")[0]
+    calls = set(re.findall(r"^    def ([a-z]\w*)", for_carts, re.MULTILINE))
+    assert {"submit_vu", "reset"} <= calls
     pages = API + SCENE + LIGHTING + MODELS
     assert [name for name in sorted({*calls, *sdk.__all__}) if not re.search(rf"\b{name}\b", pages)] == []

@@ -1,4 +1,5 @@
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -167,3 +168,63 @@ def test_a_carts_own_settings_do_not_change_a_draw(console):
 def test_mistakes_are_explained(console, mistake, message):
     with pytest.raises(sdk.SdkError, match=message):
         mistake(facing_scene(console))
+
+
+@pytest.mark.parametrize(
+    "color", [(1.0, 0.2, 0.0), (1, 0.2, 0, 1), np.float32([1, 0.2, 0]), glm.vec3(1, 0.2, 0)]
+)
+def test_floats_up_to_1_are_a_colour_everywhere(console, color):
+    scene, dark = facing_scene(console), sdk.Light(color=BLACK, ambient=color)
+    for draw in (
+        lambda: scene.clear(color),
+        lambda: scene.draw(wall(), color=color, program=sdk.UNLIT),
+        lambda: scene.draw(wall().colored(color), program=sdk.UNLIT),
+        lambda: scene.billboards(None, [(0, 0, 0)], color=color),
+        lambda: facing_scene(console, light=dark).draw(wall()),
+        lambda: sdk.Canvas(console.machine).rect(0, 0, 640, 480, color),
+    ):
+        scene.clear()
+        draw()
+        assert colors_at(console, MIDDLE) == [(255, 51, 0)]
+
+
+def test_whole_numbers_up_to_1_stay_dark_but_not_silently(console):
+    with pytest.warns(UserWarning, match="nearly black"):
+        facing_scene(console).clear((1, 0, 0))
+    assert colors_at(console, MIDDLE) == [(1, 0, 0)]
+
+
+def test_joining_keeps_textures_or_says_that_it_cannot(console):
+    def painted(color, x):
+        return replace(
+            wall().transformed(sdk.transform((x, 0, 0))), texture=sdk.Image(console.machine, [[color]])
+        )
+
+    for other in painted(GREEN, 1), wall():
+        with pytest.raises(sdk.SdkError, match=r"differ in their texture.*Model\.join"):
+            painted(RED, -1) + other
+    both = sdk.Model.join([painted(RED, -1) + painted(RED, -2), painted(GREEN, 1)])
+    facing_scene(console).draw(both, program=sdk.UNLIT)
+    assert colors_at(console, (-0.5, 0), (0.5, 0)) == [RED, GREEN]
+
+
+@pytest.mark.parametrize(("backdrop", "outside"), [(BLUE, BLUE), ((0, 0, 0, 0), GREEN)])
+def test_a_render_texture_stays_as_opaque_as_it_was_cleared(console, backdrop, outside):
+    scene, canvas = facing_scene(console), sdk.Canvas(console.machine)
+    texture = console.machine.vdp.alloc_render_texture(64, 64)
+    with scene.onto(texture):
+        scene.clear(backdrop)
+        scene.bloom(0)
+    with scene.onto(texture):
+        canvas.rect(0, 0, 320, 480, (*RED, 51))
+    scene.clear(GREEN)
+    canvas.sprite(texture, 0, 0, scale=(10, 7.5))
+    under, beside = colors_at(console, (-0.5, 0), (0.5, 0))
+    assert beside == outside and (under == (51, 0, 204)) == (backdrop == BLUE)
+
+
+def test_compose_and_locate_agree_with_pyglm():
+    a, b = sdk.transform((1, 2, 3), yaw=1, scale=2), sdk.transform((4, 5, 6), pitch=2)
+    assert np.allclose(sdk.compose(a, b, a), a * b * a, atol=1e-5)
+    assert np.allclose(sdk.locate(a, (7, 8, 9)), a * glm.vec3(7, 8, 9))
+    assert np.allclose(sdk.Camera((1, 2, 3), (4, 0, 1)).view, glm.lookAt((1, 2, 3), (4, 0, 1), (0, 1, 0)))

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from pyglm import glm
 
 from dreambox.jit import span_of
 from dreambox.sdk.drawing.records import MAX_LAMPS, Lamp, View
@@ -11,6 +12,8 @@ from dreambox.sdk.errors import SdkError
 from dreambox.sdk.lighting.lights import Fog, Light, PointLight
 from dreambox.sdk.paint import rgba
 from dreambox.sdk.space import Camera, apply, normalized, xyz
+
+CHANGEABLE = list, bytearray, glm.vec3, glm.vec4, glm.dvec3, glm.ivec3
 
 
 def make_view(camera: Camera, light: Light, fog: Fog | None, lights: Sequence[PointLight]) -> View:
@@ -54,4 +57,4 @@ def _kept(value: Any) -> Any:
     if isinstance(value, np.ndarray):
         return _Snapshot(value)
     # Not by copy.copy, which in PyGLM 2.8 leaks.
-    return type(value)(value) if hasattr(value, "__setitem__") else value
+    return type(value)(value) if isinstance(value, CHANGEABLE) else value

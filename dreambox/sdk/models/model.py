@@ -18,6 +18,7 @@ from dreambox.sdk.mesh import Mesh
 from dreambox.sdk.models.rig import Pose, Rig
 from dreambox.sdk.paint import Blend
 from dreambox.sdk.space import IDENTITY, Camera, compose, length, locate, normalized, transform
+from dreambox.sdk.vertices import copy_of
 
 
 class Member(NamedTuple):
@@ -100,7 +101,7 @@ class Model:
     def attached(self, shape: "Mesh | Model", node: str) -> "Model":
         """With another shape that has its origin at a node, and moves with it."""
         number = self._rig.number_of(node)
-        meshes = Model.join([shape]).meshes
+        meshes = [mesh.remade(copy_of(mesh.records)) for mesh in Model.join([shape]).meshes]
         added = (Member(mesh.transformed(self.nodes[node]), number, mesh) for mesh in meshes)
         return self.of_members((*self._members, *added), self._rig, self._root)
 

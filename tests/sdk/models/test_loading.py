@@ -15,9 +15,11 @@ from sdk.sketches import (
     facing_scene,
     quarter_colors,
     quarters,
+    wall,
 )
 
 from dreambox import sdk
+from tools.gltf_maker import Gltf, turn
 
 CORNERS = "v -1 -1 0\nv 1 -1 0\nv 1 1 0\nv -1 1 0\n"
 UVS = "vt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\n"
@@ -123,3 +125,75 @@ def test_fitting_centres_and_scales(disc):
 def test_a_model_past_the_limit_is_refused(disc):
     with pytest.raises(sdk.SdkError, match=r"a\.obj: .*limit of 16 MiB"):
         show(disc, {"a.obj": bytes(17 << 20)}, "a.obj")
+
+
+def square(material=None, sampler=None, uv=(0, 0)):
+    """A glTF over the middle of the screen, whose texture is red beside blue."""
+    file = Gltf()
+    texture = {"index": file.texture([[RED, BLUE]], **sampler or {})}
+    material = material or {"pbrMetallicRoughness": {"baseColorTexture": texture}}
+    points = wall().corners().reshape(-1, 3)
+    file.add("nodes", mesh=file.mesh({"POSITION": points, "TEXCOORD_0": [uv] * 6}, material))
+    return file
+
+
+@pytest.mark.parametrize(
+    ("sampler", "u", "color"),
+    [
+        ({}, 0.45, (153, 0, 102)),
+        ({"magFilter": 9728}, 0.45, RED),
+        ({"wrapT": 33071}, 1.25, RED),
+        ({"wrapS": 33071}, 1.25, BLUE),
+        ({"wrapS": 33648}, 1.25, BLUE),
+    ],
+)
+def test_a_gltf_has_its_own_sampler(disc, sampler, u, color):
+    console, _ = show(disc, {"a.glb": square(sampler=sampler, uv=(u, 0)).binary()}, "a.glb")
+    assert colors_at(console, (0, 0)) == [color]
+
+
+@pytest.mark.parametrize(
+    ("material", "color"),
+    [
+        ({}, (25, 25, 125)),
+        ({"extensions": {"KHR_materials_unlit": {}}}, (128, 128, 228)),
+        ({"emissiveFactor": [0, 1, 0]}, (25, 153, 125)),
+        ({"emissiveFactor": [1, 1, 1], "emissiveTexture": {"index": 0}}, (153, 25, 125)),
+    ],
+)
+def test_unlit_and_emitting_materials_need_no_light_and_lie_in_the_fog(disc, material, color):
+    console, assets = disc({"a.glb": square({"name": "", **material}, uv=(0.25, 0)).binary()})
+    scene = facing_scene(
+        console, light=sdk.Light(color=BLACK, ambient=(50,) * 3), fog=sdk.Fog((0, 0, 200), 0, 2)
+    )
+    scene.draw(model := assets.model("a.glb"))
+    assert colors_at(console, (0, 0))[0] == pytest.approx(color, abs=1)
+    assert len(model.corners()) == 2
+
+
+def test_lines_are_drawn_and_a_missing_library_is_logged(disc):
+    console, _ = show(disc, {"a.obj": f"mtllib no.mtl\n{CORNERS}l 1 3".encode()}, "a.obj")
+    assert console.screen.any(axis=2).sum() == 480
+    assert "a.obj: left out: the materials of no.mtl" in console.machine.log.recent[-1]
+
+
+def test_a_level_has_its_cameras_lights_and_spawn_points(disc):
+    lights = [{"type": "point", "color": [1, 0, 0], "range": 4}, {"type": "directional"}]
+    file = Gltf(extensions={"KHR_lights_punctual": {"lights": lights}})
+    file.add("cameras", type="perspective", perspective={"yfov": 0.5, "znear": 1, "zfar": 9})
+    file.add("cameras", type="orthographic", orthographic={"xmag": 1, "ymag": 3, "znear": 0, "zfar": 9})
+    file.add("nodes", name="Eye", camera=0, translation=[5, 0, 0], rotation=turn(np.pi / 2, 1), children=[1])
+    file.add("nodes", name="Spawn", translation=[0, 0, -2], extras={"enemy": "bat"})
+    file.add("nodes", name="Map", camera=1)
+    for name, number in ("Lamp", 0), ("Sun", 1):
+        light = {"KHR_lights_punctual": {"light": number}}
+        file.add("nodes", name=name, translation=[0, 1, 0], rotation=turn(-np.pi / 2, 0), extensions=light)
+    level = disc({"a.glb": file.binary()})[1].model("a.glb").transformed(sdk.transform(scale=2))
+    assert tuple(sdk.locate(level.nodes["Spawn"])) == pytest.approx((6, 0, 0), abs=1e-5)
+    assert level.extras == {"Spawn": {"enemy": "bat"}}
+    eye, lamp = level.cameras["Eye"], level.lights["Lamp"]
+    assert eye.to_screen((6, 0, 0)) == pytest.approx((320, 240), abs=1e-3)
+    assert (eye.fov, eye.near, eye.far) == (0.5, 2, 18)
+    assert level.cameras["Map"].to_screen((0, 3, -7)) == pytest.approx((320, 120))
+    assert (tuple(lamp.position), lamp.color, lamp.reach) == ((0, 2, 0), RED, 8)
+    assert level.lights["Sun"].direction == pytest.approx((0, -1, 0), abs=1e-6)
