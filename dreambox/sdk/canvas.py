@@ -1,5 +1,6 @@
 """Drawing in 2D, over whatever is there."""
 
+import math
 from collections.abc import Sequence
 from typing import Any, Literal, Self
 
@@ -63,7 +64,10 @@ class Canvas:
         """
         style, u, v = _style_of(image, blend)
         left, top, width, height = (0, 0, image.width, image.height) if source is None else source
-        uvs = left * u, top * v, (left + width) * u, (top + height) * v
+        inset = 0 if source is None else self._inset(style)
+        x_inset, y_inset = math.copysign(inset, width), math.copysign(inset, height)
+        right, bottom = left + width - x_inset, top + height - y_inset
+        uvs = (left + x_inset) * u, (top + y_inset) * v, right * u, bottom * v
         across, down = scale if isinstance(scale, tuple) else (scale, scale)
         width, height = width * across, height * down
         left, top = -anchor[0] * width, -anchor[1] * height
@@ -89,7 +93,8 @@ class Canvas:
             raise SdkError(f"a source is (x, y, width, height), not of shape {parts.shape}")
         corner, size = parts[:, :2], parts[:, 2:]
         box = np.hstack([-size * anchor, size - size * anchor])
-        uvs = np.hstack([corner, corner + size]) * (u, v, u, v)
+        inset = 0 if source is None else self._inset(style) * np.sign(size)
+        uvs = np.hstack([corner + inset, corner + size - inset]) * (u, v, u, v)
         self._flush()
         self._draw(style, make_quads(positions, angle, scale, box, uvs, color))
 
@@ -126,6 +131,11 @@ class Canvas:
             y += font.line_height * scale
         if not self._open_blocks:
             self._flush()
+
+    def _inset(self, style: Style) -> float:
+        """In texels. At a larger scale, a part of a smooth image would take in its neighbours' edges."""
+        scale = self._vdp.scale * (2 if self._vdp.antialias else 1)
+        return 0.5 - 0.4 / scale if scale > 1 and style[1] is Filter.LINEAR else 0
 
     def _add(self, style: Style, quad: bytes) -> None:
         self._queue(style, quad)

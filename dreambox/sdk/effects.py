@@ -54,7 +54,7 @@ class Effects:
         with self._targets.aimed_at(glow):
             cover(self._vdp, (_level(threshold),) * 3 + (255,), REPLACE, copy, Combiner.SUB)
         # What is left of white is 1 - threshold. A tap has at most a quarter, so each pass can gain 4 times.
-        gain = max(strength, 0) * 0.6 / (1 - threshold)
+        gain = max(strength, 0) * 0.9 / (1 - threshold)
         first_gain = min(gain, MAX_GAIN, 1 / (1 - threshold))
         self._blur(glow, spare, first_gain, HEIGHT / WIDTH / GLOW_SIZE[0], 0)
         self._blur(spare, glow, min(gain / (first_gain or 1), MAX_GAIN), 0, 1 / GLOW_SIZE[1])

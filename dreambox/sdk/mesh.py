@@ -18,7 +18,7 @@ from dreambox.sdk.paint import WHITE, Blend, colors_of
 from dreambox.sdk.vertices import VERTEX, along, copy_of, face_normals, layout_of, normal_axes, unit
 from dreambox.vdp import Topology
 
-_SETTINGS = "texture", "two_sided", "strip", "blend", "lit", "lightmap", "lines"
+_SETTINGS = "texture", "two_sided", "strip", "blend", "lit", "backlit", "lightmap", "lines"
 
 
 class _Lent:
@@ -53,6 +53,7 @@ class Mesh:
     _: KW_ONLY
     blend: Blend | None = None
     lit: bool = True
+    backlit: bool = False  # the back of a two-sided face has its own light, and not the front's
     lightmap: Paintable = None
     lines: bool = False  # two vertices to a line, in place of triangles
 
@@ -202,6 +203,7 @@ class Mesh:
         topology = Topology.LINES if self.lines else strip
         blend = UNSET if self.blend is None else self.blend.number
         part = make_part(vertices, topology, self.two_sided, blend, self.sealed)
+        part.backlit = self.backlit and self.two_sided
         if "position_change" in self.inputs:
             usual = shadings.MORPH, shadings.MORPH
         elif not self.lit:

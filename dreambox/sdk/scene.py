@@ -35,7 +35,7 @@ from dreambox.sdk.models.model import Model
 from dreambox.sdk.models.rig import Pose
 from dreambox.sdk.paint import BLACK, WHITE, Blend, Color, color_bytes, rgba
 from dreambox.sdk.shared import shared
-from dreambox.sdk.space import IDENTITY, Camera, matrices_of
+from dreambox.sdk.space import IDENTITY, Camera, Points, matrices_of
 from dreambox.sdk.targets import Targets
 from dreambox.vdp import Combiner, Texture
 
@@ -180,7 +180,7 @@ class Scene:
         self.draw(mesh, texture=clamped, program=programs.BILLBOARD, blend=blend, fog=fog, params=scale)
 
     def shadows(
-        self, ground: Solid, positions: ArrayLike, *, radius: ArrayLike = 0.5, darkness: float = 0.5
+        self, ground: Solid, positions: Points, *, radius: ArrayLike = 0.5, darkness: float = 0.5
     ) -> None:
         """A soft round shadow on the ground below each position. It fades as that rises."""
         self.draw(blobs(ground, positions, radius, darkness))

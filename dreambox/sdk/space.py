@@ -18,6 +18,7 @@ from dreambox.sdk.errors import SdkError
 from dreambox.vdp import HEIGHT, WIDTH
 
 Vector = glm.vec3 | Sequence[float]
+Points = Sequence[Vector] | ArrayLike
 Floats3 = tuple[float, float, float]
 IDENTITY = glm.mat4()
 

@@ -11,7 +11,7 @@ def console(boot, request):
 
 def seen(console, *points):
     scale = len(console.screen) // 480
-    return [tuple(console.screen[y * scale, x * scale].tolist()) for x, y in points]
+    return [tuple(console.screen[y * scale + scale // 2, x * scale + scale // 2].tolist()) for x, y in points]
 
 
 @pytest.mark.parametrize(("amount", "color"), [(-1, RED), (0.2, (204, 0, 51)), (7, BLUE)])
@@ -25,10 +25,10 @@ def test_a_fade(boot, amount, color):
 
 def test_bloom_spreads_only_what_is_bright_and_evenly(console):
     scene, canvas = facing_scene(console), sdk.Canvas(console.machine)
-    canvas.rect(120, 200, 80, 80, (255, 100, 0))
+    canvas.rect(120, 195, 80, 90, (255, 100, 0))
     canvas.rect(440, 200, 80, 80, (140, 140, 140))
     scene.bloom()
-    around = seen(console, (115, 240), (204, 240), (160, 195), (160, 284))
+    around = seen(console, (115, 240), (204, 240), (160, 190), (160, 289))
     assert all(color == pytest.approx(around[0], abs=6) for color in around)
     assert around[0][0] > 30 and around[0][1:] == (0, 0)
     assert seen(console, (80, 240), (435, 240), (480, 240)) == [BLACK, BLACK, (140, 140, 140)]

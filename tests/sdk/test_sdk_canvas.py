@@ -145,3 +145,12 @@ def test_a_sound_plays_with_its_settings(disc):
     assets.sound("a.wav").play(pan=-1)
     console.step()
     assert console.sound[:, 0].all() and not console.sound[:, 1].any()
+
+
+@pytest.mark.parametrize("options", [{"scale": 3}, {"antialias": True}])
+def test_a_part_of_a_sheet_shows_none_of_its_neighbours_at_any_scale(boot, options):
+    console = boot(**options)
+    canvas, sheet = sdk.Canvas(console.machine), sdk.Image(console.machine, quarters(16, 16))
+    canvas.sprite(sheet, 0, 0, source=(0, 0, 8, 8))
+    canvas.sprites(sheet, [(20, 0)], source=(0, 0, 8, 8))
+    assert console.screen[..., 0].any() and not console.screen[..., 1:].any()

@@ -19,8 +19,10 @@ from dreambox import Console, looks, sdk, vu
 from dreambox.carts.bundled import bundled_carts
 from dreambox.formats.sounds import Decoder
 from dreambox.looks.television import Television
+from dreambox.sdk.models.loading import load_model
 from dreambox.vdp import HEIGHT, WIDTH
 from tools import scenes
+from tools.gltf_maker import creature
 from tools.scenes import digests
 
 CHECKOUT = Path(__file__).parents[2]
@@ -121,6 +123,24 @@ def sdk_shapes() -> Iterator[Any]:
         yield from (each.vertices for each in (mesh, mesh.transformed(place), mesh.faceted()))
 
 
+def sdk_models() -> Iterator[Any]:
+    """A level that is loaded, posed, baked in both ways, lit and cut at the far plane, with every effect."""
+    with Console() as console:
+        machine, floor = console.machine, sdk.plane(9)
+        worm = load_model(machine, creature(200, 5, ["A", "B"]).binary(), "a.glb", lambda _: b"")
+        scene = sdk.Scene(machine, sdk.Camera((1, 3, 5), far=8), lights=[sdk.PointLight((1, 2, 1))])
+        for lightmap in False, True:
+            level = scene.bake(sdk.Model.join([floor, worm]), lightmap=lightmap)
+            pose = worm.pose("A", 0.3).mixed(worm.pose("B", 0.9), 0.4)
+            scene.clear()
+            scene.draw(level)
+            scene.draw_many(worm, [sdk.transform((x, 0, 1), yaw=x) for x in (-2.0, 2.0)], pose=pose)
+            scene.shadows(sdk.Solid(floor), [(2, 0.3, 1)])
+            scene.bloom()
+            scene.motion_blur()
+            yield from (pose["Hand"], *(mesh.vertices for mesh in level.meshes), console.screen)
+
+
 def through_looks(names: Iterable[str]) -> Iterator[Any]:
     picture = np.random.default_rng(1).integers(0, 256, (HEIGHT, WIDTH, 3), np.uint8)
     for name in names:
@@ -138,6 +158,7 @@ def cases(short: bool) -> dict[str, Callable[[], str]]:
         "nan/vertex-unit": vertex_unit,
         "sdk/spaces": sdk_spaces,
         "sdk/shapes": sdk_shapes,
+        "sdk/models": sdk_models,
         "flac": lambda: Decoder((CHECKOUT / "tests/audio/files/tone.flac").read_bytes()).blocks(),
         "looks": partial(through_looks, ["composite+interlace+crt-curved"] if short else looks.NAMES),
     }

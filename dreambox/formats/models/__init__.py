@@ -7,8 +7,6 @@ import numpy as np
 from dreambox.errors import DreamboxError
 from dreambox.formats.errors import FormatError
 from dreambox.formats.models.contents import ModelFile, Reader
-from dreambox.formats.models.gltf import read_gltf
-from dreambox.formats.models.obj import read_obj
 
 __all__ = ["SUFFIXES", "ModelFile", "describe_model", "read_model"]
 
@@ -17,6 +15,10 @@ SUFFIXES = ".obj", ".gltf", ".glb"
 
 def read_model(data: bytes, name: str, read_beside: Reader) -> ModelFile:
     """`read_beside(path)` gives a file that the model names, or raises a `DreamboxError`."""
+    # Only now, since most starts read no model.
+    from dreambox.formats.models.gltf import read_gltf
+    from dreambox.formats.models.obj import read_obj
+
     suffix = posixpath.splitext(name)[1].lower()
     try:
         if suffix not in SUFFIXES:

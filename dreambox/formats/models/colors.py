@@ -19,7 +19,7 @@ def _thresholds() -> NDArray[np.float64]:
 def to_bytes(colors: ArrayLike, linear: bool) -> NDArray[np.uint8]:
     """From RGB or RGBA in the last axis, from 0 to 1. Alpha is never curved."""
     given = np.asarray(colors, np.float64)
-    result = np.rint(255 * given.clip(0, 1)).astype(np.uint8)
+    result: NDArray[np.uint8] = np.rint(255 * given.clip(0, 1)).astype(np.uint8)
     if linear:
         result[..., :3] = np.searchsorted(_thresholds(), given[..., :3])
     return result

@@ -14,7 +14,7 @@ from dreambox.formats.picture import Picture
 MAX_TRIANGLES = 200_000  # with each use of a mesh counted
 MAX_MESHES = 10_000
 MAX_NODES = 20_000
-MAX_NUMBERS = 1 << 24  # in all the arrays that a file unpacks to
+MAX_NUMBERS = 1 << 25  # in all the arrays that a file unpacks to
 MAX_PIXELS = 1 << 27
 LARGEST = 1e18  # its square fits a float32
 POINT_SIZE = 1 / 250  # of the spread of the points

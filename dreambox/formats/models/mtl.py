@@ -110,8 +110,10 @@ class Library:
     def _paint(self, shape: Primitive, material: Material, key: str) -> Primitive:
         """With the picture of a map, if it has that one. The shape's v runs up."""
         rest, options = material.settings.get(key, ""), {}
-        while option := OPTION.match(rest):
-            options[option[1] or option[3]], rest = option[2] or option[4], rest[option.end() :]
+        end = 0
+        while option := OPTION.match(rest, end):
+            options[option[1] or option[3]], end = option[2] or option[4], option.end()
+        rest = rest[end:]
         scale, offset = (
             finite([*map(float, options.get(name, "").split()), default, default][:2], f"a map's -{name}")
             for name, default in (("s", 1), ("o", 0))

@@ -15,6 +15,7 @@ from dreambox.formats.models.mtl import MAX_BYTES, Library, statements
 from dreambox.formats.models.polygons import smooth_normals, triangulate
 
 MAX_CORNERS = 4096  # of one face: cutting up a concave one takes time by their square
+MAX_GROUPS = 1000  # some tools make one for each face, and each would be a draw
 LISTS = {"v": "vertices", "vt": "texture coordinates", "vn": "normals"}
 LEAST_CORNERS = {"f": 3, "l": 2, "p": 1}
 ABSENT = -1
@@ -42,6 +43,15 @@ class Parser:
                 self._take(keyword, rest)
             except ValueError:
                 raise FormatError(f"line {number:,} has {rest!r:.60} where it needs numbers") from None
+
+    def merge_objects(self) -> None:
+        apart, self.elements = self.elements, defaultdict(Elements)
+        for (_, material, kind), elements in apart.items():
+            merged = self.elements["", material, kind]
+            merged.corners += elements.corners
+            merged.sizes += elements.sizes
+            merged.groups += elements.groups
+        self.notes[f"the names of its objects, of which there are over {MAX_GROUPS:,}"] = None
 
     def _take(self, keyword: str, rest: str) -> None:
         if keyword in LISTS:
@@ -124,6 +134,8 @@ def read_obj(data: bytes, read_beside: Reader) -> ModelFile:
         parser.elements["", "", "p"] = Elements(corners, [count], [0])
     if not parser.elements:
         raise FormatError("it has no faces, or is not OBJ in UTF-8")
+    if len(parser.elements) > MAX_GROUPS:
+        parser.merge_objects()
     check_count(len(parser.elements), contents.MAX_MESHES, "meshes")
     tables = [
         finite([*rows, [0] * (6 if keyword == "v" else 3)], f"one of its {LISTS[keyword]}")

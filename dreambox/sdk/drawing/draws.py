@@ -159,7 +159,11 @@ def draw_copies(
     primitives = reshaping.count_primitives(part.topology, len(part.data) // part.stride)
     unbent, settings_sent = part.deformer != 0, -1
     first, bench.next_copy = bench.next_copy, 0
-    for number in range(first, look.copies):
+    # A backlit part is drawn twice: its backs with their normals turned round, and then its fronts.
+    backlit = 1 if part.backlit and shading.lighting == Lighting.ALL else 0
+    batch.culling = backlit or not part.two_sided
+    for step in range(first, look.copies << backlit):
+        number, is_back = step >> backlit, backlit & ~step
         find_to_view(to_view, view, part, look, transforms[16 * number : 16 * number + 16])
         multiply(batch.constants, view.projection, to_view)
         if predictable and is_beside_the_view(box, batch.constants):
@@ -176,14 +180,18 @@ def draw_copies(
         set_layout(batch, part, shading, lamp_count > 0)
         size = max((6 if passes_far else 3) * primitives, len(part.data) // part.stride) * batch.stride
         if (lamp_count or passes_far or holding) and not has_room(bench, size, holding):
-            bench.next_copy = number
+            bench.next_copy = step
             return OUT_OF_ROOM | answer(bench)
         if unbent:
             skinning.bend(part, span_at(skinning.Deformer, part.deformer, 1)[0], look.pose)
             unbent = False
 
         mirrors = set_cofactors(batch.constants[NORMALS:], to_view)
-        set_fog(batch, view, to_view, shading.fogged and look.fogged)
+        if is_back:
+            mirrors = not mirrors
+            for i in range(NORMALS, TIME):
+                batch.constants[i] = -batch.constants[i]
+        set_fog(batch, view, to_view, shading.fogged & look.fogged != 0)
         batch.winding = Winding.CW if mirrors else Winding.CCW
         # What cannot be cut is clamped to the greatest depth, where it fails this test.
         batch.depth_func = Compare.LESS if passes_far and not predictable else Compare.LEQUAL
@@ -226,7 +234,7 @@ def draw(
     """`transforms` is the address of a matrix for each copy."""
     batch = bench.batch
     batch.units[0], batch.units[1] = first, second
-    batch.blend, batch.culling = choose_blend(part, look, first.alpha), not part.two_sided
+    batch.blend = choose_blend(part, look, first.alpha)
     copy(batch.combine, look.combine)
     set_constants(batch, view, shading, look)
     return draw_copies(bench, view, part, shading, look, span_at(f32, transforms, 16 * look.copies))

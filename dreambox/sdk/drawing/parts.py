@@ -29,7 +29,7 @@ class Pass(NamedTuple):
 def _template(vertex: np.dtype[Any]) -> Part:
     layout = layout_of(vertex)
     _, offsets, formats = zip(*layout, strict=True)
-    light = (vertex.fields or {}).get("light")
+    light = vertex.fields.get("light") if vertex.fields else None
     return Part(
         stride=vertex.itemsize,
         inputs=len(layout),

@@ -1,7 +1,11 @@
 """What Python and the scene's kernels share. A matrix is sixteen floats, column by column."""
 
+import ctypes
 from enum import IntEnum
-from typing import Annotated
+from typing import Annotated, Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from dreambox.jit import Address, Span, Struct, f32, i32, i64, u8, u32
 from dreambox.vdp.front.commands import Command
@@ -14,6 +18,12 @@ Quad = Annotated[Span[f32], 4]
 MAX_LAMPS = 256
 UNSET = -1  # of a blend, a node or an offset
 LAMP_SLOT = INPUT_SLOTS - 1  # the input that brings a vertex its baked light and that of the lamps
+
+
+def rows_of(array: NDArray[Any]) -> Span[Any]:
+    """A span with one struct for each row."""
+    array = np.ascontiguousarray(array)
+    return Span(array.ctypes.data, len(array), ctypes.py_object(array))
 
 
 class Lighting(IntEnum):
@@ -112,6 +122,7 @@ class Part(Struct):
     standard: i32  # and goes on as `VERTEX` does
     light_offset: i32
     two_sided: i32
+    backlit: i32
     blend: i32
     sealed: i32  # nothing can write to its vertices, so they need measuring only once
     measured: i32

@@ -57,4 +57,5 @@ def _kept(value: Any) -> Any:
     if isinstance(value, np.ndarray):
         return _Snapshot(value)
     # Not by copy.copy, which in PyGLM 2.8 leaks.
-    return type(value)(value) if isinstance(value, CHANGEABLE) else value
+    remake: Any = type(value)
+    return remake(value) if isinstance(value, CHANGEABLE) else value

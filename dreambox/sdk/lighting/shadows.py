@@ -10,6 +10,7 @@ from dreambox.sdk.collision import Solid
 from dreambox.sdk.errors import SdkError
 from dreambox.sdk.mesh import EMPTY, Mesh
 from dreambox.sdk.paint import Blend
+from dreambox.sdk.space import Points
 from dreambox.sdk.vertices import VERTEX
 
 SIDES = 8
@@ -29,7 +30,7 @@ CORNERS = np.column_stack(
 ).ravel()
 
 
-def blobs(ground: Solid, positions: ArrayLike, radius: ArrayLike, darkness: float) -> Mesh:
+def blobs(ground: Solid, positions: Points, radius: ArrayLike, darkness: float) -> Mesh:
     try:
         middles = np.array(positions, float).reshape(-1, 1, 3)
         radii = np.broadcast_to(np.reshape(radius, (-1, 1)), (len(middles), 1))

@@ -1,6 +1,6 @@
 """From a model file's arrays to meshes, images and deformers."""
 
-import ctypes
+import math
 from collections.abc import Hashable
 from typing import Any
 from weakref import WeakValueDictionary
@@ -11,10 +11,11 @@ from numpy.typing import NDArray
 from dreambox.formats import FormatError
 from dreambox.formats.models import read_model
 from dreambox.formats.models.contents import Node, Primitive, Reader, Texture
-from dreambox.jit import Span, span_of
+from dreambox.jit import span_of
 from dreambox.machine import Machine
 from dreambox.sdk.animation import Animation
 from dreambox.sdk.drawing import draws
+from dreambox.sdk.drawing.records import rows_of
 from dreambox.sdk.drawing.skinning import Deformer, Joint
 from dreambox.sdk.errors import SdkError
 from dreambox.sdk.image import MAX_BYTES, Image
@@ -23,8 +24,8 @@ from dreambox.sdk.models.model import Member, Model, posed_passes
 from dreambox.sdk.models.rig import Pose, Rig
 from dreambox.sdk.paint import Blend
 from dreambox.sdk.shared import shared
-from dreambox.sdk.space import IDENTITY
-from dreambox.sdk.vertices import copy_of, face_normals, unit
+from dreambox.sdk.space import IDENTITY, length
+from dreambox.sdk.vertices import copy_of, dot, face_normals, unit
 from dreambox.vdp import Wrap
 
 MODEL_BYTES = 7 << 20  # of texture memory: all of one model's pictures must fit at once
@@ -60,7 +61,7 @@ def load_model(machine: Machine, data: bytes, name: str, read_beside: Reader) ->
         machine.log.warn(f"{name}: left out: {'; '.join(file.notes)}")
     primitives = dict.fromkeys(primitive for node in file.nodes for primitive in node.primitives)
     images = _images_for(machine, [each.texture for each in primitives if each.texture], name)
-    meshes = {each: _mesh_of(each, each.texture and images[each.texture]) for each in primitives}
+    meshes = {each: _mesh_of(each, images[each.texture] if each.texture else None) for each in primitives}
     rig = Rig(name, file.nodes, file.clips)
     rest = Pose(rig, IDENTITY, rig.sample(None, 0, loop=False))
     with np.errstate(all="ignore"):
@@ -100,10 +101,24 @@ def _mesh_of(primitive: Primitive, image: Image | None) -> Mesh:
         copy_of(mesh.records[::3]) if primitive.lines else mesh.records,
         texture=image,
         two_sided=primitive.two_sided,
+        backlit=primitive.two_sided and not primitive.lines and _is_a_sheet(mesh),
         blend=Blend.ADD if primitive.glow else Blend.ALPHA if primitive.translucent else None,
         lit=primitive.lit,
         lines=primitive.lines,
     )
+
+
+def _is_a_sheet(mesh: Mesh) -> bool:
+    """Whether its back is likely to be seen. Kits mark solid things as two-sided too, and lighting the back
+    of those would double their cost for nothing."""
+    corners = mesh.corners().astype(float)
+    _, points = np.unique(dot(corners, np.array([1, math.e, math.pi])), return_inverse=True)
+    starts = points.reshape(-1, 3)
+    ends = np.roll(starts, 1, axis=1)
+    _, uses = np.unique(np.minimum(starts, ends) * starts.size + np.maximum(starts, ends), return_counts=True)
+    areas = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+    faces_one_way = length(areas.cumsum(axis=0)[-1]) > 0.8 * np.sqrt(dot(areas, areas)).cumsum()[-1]
+    return bool(faces_one_way or 3 * (uses == 1).sum() > len(corners))  # or else it has a long rim
 
 
 def _member(mesh: Mesh, primitive: Primitive, number: int, rest: Pose) -> Member:
@@ -118,12 +133,6 @@ def _member(mesh: Mesh, primitive: Primitive, number: int, rest: Pose) -> Member
     return member._replace(at_rest=posable.transformed(IDENTITY if skinned else rest.matrix_of(number)))
 
 
-def _rows(array: NDArray[Any]) -> Span[Any]:
-    """A span with an item for each row."""
-    array = np.ascontiguousarray(array)
-    return Span(array.ctypes.data, len(array), ctypes.py_object(array))
-
-
 def _deformer(mesh: Mesh, primitive: Primitive, node: Node, first_weight: int) -> Deformer:
     # Each point is some corner's. With flat faces no two corners share one, for their normals differ.
     flat = primitive.normals is None
@@ -133,10 +142,10 @@ def _deformer(mesh: Mesh, primitive: Primitive, node: Node, first_weight: int) -
     rows, positions = primitive.indices[chosen], mesh.records["position"][chosen]
     points = np.hstack([positions, mesh.records["normal"][chosen]])
     deformer = Deformer(
-        points=_rows(points),
+        points=rows_of(points),
         corners=span_of(corners.astype(np.int32)),
         box=_box_of(positions),
-        bent=_rows(np.empty_like(points)),
+        bent=rows_of(np.empty_like(points)),
         first_weight=first_weight,
     )
     if primitive.targets is not None:
@@ -145,7 +154,7 @@ def _deformer(mesh: Mesh, primitive: Primitive, node: Node, first_weight: int) -
             target[:, 3:] = (
                 face_normals((positions + target[:, :3]).reshape(-1, 3, 3)).repeat(3, 0) - points[:, 3:]
             )
-        deformer.targets = _rows(targets.reshape(-1, 6))
+        deformer.targets = rows_of(targets.reshape(-1, 6))
         deformer.drifts = span_of(np.abs(targets[..., :3]).max(axis=(1, 2)))
     if node.skin is not None and primitive.joints is not None and primitive.weights is not None:
         joints, weights = primitive.joints[rows], primitive.weights[rows]

@@ -122,8 +122,8 @@ class Model:
                 target = [at - step for at, step in zip(position, normalized(back), strict=True)]
                 far, scale = lens.far or 10_000, self._scale()
                 cameras[node.name] = Camera(
-                    glm.vec3(position),
-                    glm.vec3(target),
+                    glm.vec3(*position),
+                    glm.vec3(*target),
                     normalized(up),
                     lens.fov or Camera.fov,
                     scale * (lens.near or far / 10_000),
@@ -184,7 +184,7 @@ def posed_passes(member: Member, root: glm.mat4) -> tuple[Pass, ...]:
         return member.at_rest.passes()
     passes, deformer = member.posable.make_passes(), member.deformer
     for each in passes:
-        each.part.root[:] = np.asarray(root).ravel("F").tolist()  # type: ignore[index, assignment]
+        each.part.root[:] = np.asarray(root).ravel("F").tolist()  # type: ignore[index]
         each.part.node = UNSET if deformer and deformer.joints.length else member.node
         each.part.deformer = ctypes.addressof(deformer) if deformer else 0
     return passes

@@ -11,7 +11,8 @@ import numpy as np
 from pyglm import glm
 
 from dreambox.formats.models.contents import STATE_SIZE, Clip, Node
-from dreambox.jit import Span, span_of
+from dreambox.jit import span_of
+from dreambox.sdk.drawing.records import rows_of
 from dreambox.sdk.errors import SdkError
 from dreambox.sdk.models import posing
 from dreambox.sdk.models.posing import Skeleton, Track
@@ -45,7 +46,7 @@ class Rig:
         if animation not in self._tracks:
             self.check(animation, self.clips, "animation")
             clip = self.clips[str(animation)]
-            channels = Span(clip.channels.ctypes.data, len(clip.channels), ctypes.py_object(clip.channels))
+            channels = rows_of(clip.channels)
             self._tracks[animation] = ctypes.byref(Track(channels, span_of(clip.times), span_of(clip.values)))
         if not math.isfinite(seconds):
             raise SdkError(f"{self.name}: a pose's time is in seconds, not {seconds}")

@@ -205,3 +205,12 @@ def test_damage_is_named(damage, cause):
 def test_what_is_not_gltf_is_refused(data):
     with pytest.raises(FormatError, match=r"^a\.glb: it is (cut short|not)"):
         read_model(data, "a.glb", {}.__getitem__)
+
+
+def test_primitives_that_share_a_large_buffer_keep_only_their_own_points():
+    file = Gltf()
+    shared = {"POSITION": file.accessor(np.arange(300_000).reshape(-1, 3))}
+    for first in range(200):
+        file.add("nodes", mesh=file.mesh(shared, indices=file.accessor([first + 7, first, 99_999], "uint32")))
+    (last,) = read(file).nodes[-1].primitives
+    assert (len(last.positions), last.positions[last.indices, 0].tolist()) == (3, [618, 597, 299_997])

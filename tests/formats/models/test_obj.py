@@ -149,3 +149,7 @@ def test_what_is_missing_or_cannot_be_shown_is_noted():
 def test_damage_is_named(lines, cause):
     with pytest.raises(FormatError, match=rf"^a\.obj: .*{cause}"):
         read(POINTS + lines)
+
+
+def test_a_group_for_each_face_still_makes_one_mesh():
+    assert len(only(POINTS + "".join(f"g {number}\nf 1 2 3\n" for number in range(11_000))).indices) == 33_000

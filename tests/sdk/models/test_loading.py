@@ -197,3 +197,10 @@ def test_a_level_has_its_cameras_lights_and_spawn_points(disc):
     assert level.cameras["Map"].to_screen((0, 3, -7)) == pytest.approx((320, 120))
     assert (tuple(lamp.position), lamp.color, lamp.reach) == ((0, 2, 0), RED, 8)
     assert level.lights["Sun"].direction == pytest.approx((0, -1, 0), abs=1e-6)
+
+
+def test_the_back_of_a_two_sided_sheet_has_its_own_light(disc):
+    console, assets = disc({"a.glb": square({"doubleSided": True}).binary()})
+    model, scene = assets.model("a.glb"), facing_scene(console, light=sdk.Light((0, 0, -1), RED, BLUE))
+    scene.draw_many(model, [sdk.transform((-1, 0, 0)), sdk.transform((1, 0, 0), yaw=np.pi)])
+    assert colors_at(console, (-0.5, 0), (0.5, 0)) == [(255, 0, 255)] * 2

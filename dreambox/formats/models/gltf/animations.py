@@ -62,9 +62,11 @@ def _read_clip(
             times.append(document.array(sampler["input"], 1).ravel())
             known_times[sampler["input"]] = len(times[-1]), time_count
             time_count += len(times[-1])
+            document.spend(len(times[-1]))
         keys, first_time = known_times[sampler["input"]]
         curve = CURVES[sampler.get("interpolation", "LINEAR")]
         values.append(document.array(sampler["output"], width if path in PATHS else 1).ravel())
+        document.spend(len(values[-1]))
         if not keys or len(values[-1]) != keys * width * (3 if curve == Curve.CUBICSPLINE else 1):
             raise FormatError(f"a {path} has {len(values[-1]):,} numbers for {keys:,} keys")
         channels.append((start, width, path == "rotation", curve, keys, first_time, value_count))

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dreambox.formats.errors import FormatError
-from dreambox.formats.models.contents import MAX_NUMBERS, Floats, Reader, check_count, check_indices, finite
+from dreambox.formats.models.contents import MAX_NUMBERS, Reader, check_count, check_indices, finite
 
 Json = dict[str, Any]
 EXTENSIONS = {
@@ -26,6 +26,7 @@ COMPONENTS = {
     code: np.dtype(kind)
     for code, kind in {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}.items()
 }
+MAX_BYTES = 256 << 20  # of the files that it names
 WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
 
 
@@ -86,6 +87,7 @@ class Document:
         )
         self._read_beside, self._numbers = read_beside, 0
         self._files: dict[str, bytes] = {}
+        self._arrays: dict[int, NDArray[Any]] = {}
 
     def note(self, left_out: str) -> None:
         self.notes[left_out] = None
@@ -115,7 +117,7 @@ class Document:
                 self._files[uri] = base64.b64decode(unquote(uri.partition(",")[2]) + "==")
             else:
                 self._files[uri] = self._read_beside(unquote(uri))
-                check_count(sum(map(len, self._files.values())), 16 * MAX_NUMBERS, "bytes in its files")
+                check_count(sum(map(len, self._files.values())), MAX_BYTES, "bytes in its files")
         return self._files[uri]
 
     def view(self, index: Any) -> tuple[memoryview, int]:
@@ -135,6 +137,8 @@ class Document:
         if kind is None or width is None or width not in widths:
             raise FormatError(f"accessor {index} has the wrong type for its use")
         count = whole(accessor["count"], "an accessor's count")
+        if index in self._arrays:
+            return self._arrays[index]
         self.spend(count * width)
         if "bufferView" in accessor:
             rows = self._rows(accessor, kind, count, width, index)
@@ -147,11 +151,9 @@ class Document:
             rows = rows.copy()
             rows[places] = self._rows(sparse["values"], kind, changes, width, index)
         if kind.kind != "f" and accessor.get("normalized"):
-            return np.asarray(np.maximum(rows.astype(np.float32) / np.iinfo(kind).max, -1))
+            rows = np.maximum(rows.astype(np.float32) / np.iinfo(kind).max, -1)
+        self._arrays[index] = rows
         return rows
-
-    def floats(self, index: Any, *widths: int) -> Floats:
-        return finite(self.array(index, *widths), f"accessor {index}")
 
     def integers(self, index: Any, width: int) -> NDArray[Any]:
         rows = self.array(index, width)

@@ -7,6 +7,7 @@ import numpy as np
 from dreambox.formats.errors import FormatError
 from dreambox.formats.models.colors import to_bytes
 from dreambox.formats.models.contents import Floats, Primitive, Texture, WrapName
+from dreambox.formats.models.gltf.attributes import Attributes
 from dreambox.formats.models.gltf.document import Document, Json, extension, number, numbers
 from dreambox.formats.models.pictures import Pictures
 from dreambox.formats.picture import Picture
@@ -30,10 +31,12 @@ class Materials:
         self._images: dict[int, Picture] = {}
         self._from_blender = "Blender" in str(document.json["asset"].get("generator"))
 
-    def dress(self, shape: Primitive, source: Json, colors: Floats | None) -> list[Primitive]:
-        """`colors` is the vertices' linear RGBA. A material that emits light gives a second primitive."""
-        document = self._document
-        material = document.item("materials", source["material"]) if "material" in source else {}
+    def dress(self, shape: Primitive, attributes: Attributes, material: Json) -> list[Primitive]:
+        """A material that emits light gives a second primitive."""
+        document, colors = self._document, None
+        if "COLOR_0" in attributes.accessors:
+            colors = attributes.floats("COLOR_0", 3, 4)
+            colors = np.pad(colors, ((0, 0), (0, 4 - colors.shape[1])), constant_values=1)
         glossy = extension(material, "KHR_materials_pbrSpecularGlossiness")
         surface, base = (material.get("pbrMetallicRoughness", {}), "baseColor")
         if glossy is not None:
@@ -47,14 +50,14 @@ class Materials:
         tints = np.atleast_2d(np.array(factor) * (1 if colors is None else colors))
         unlit = extension(material, "KHR_materials_unlit") is not None
         shape = replace(shape, two_sided=bool(material.get("doubleSided")), lit=shape.lit and not unlit)
-        painted = self._paint(shape, source, surface.get(f"{base}Texture"))
+        painted = self._paint(shape, attributes, surface.get(f"{base}Texture"))
         painted = self._set_alpha(painted, tints, material)
 
         strength = number(extension(material, "KHR_materials_emissive_strength") or {}, "emissiveStrength", 1)
         emission = [strength * part for part in numbers(material, "emissiveFactor", (0, 0, 0))]
         if unlit or not any(emission):
             return [painted]
-        glow = self._paint(shape, source, material.get("emissiveTexture"))
+        glow = self._paint(shape, attributes, material.get("emissiveTexture"))
         glow = self._set_alpha(glow, np.array([[*emission, 1]]), {})
         glow.colors[:, 3] = painted.colors[:, 3]
         if not glow.texture and painted.texture and material.get("alphaMode", "OPAQUE") != "OPAQUE":
@@ -81,14 +84,12 @@ class Materials:
         translucent = bool(colors[:, 3].min() < 255)
         return replace(shape, colors=colors, texture=texture, translucent=translucent)
 
-    def _paint(self, shape: Primitive, source: Json, use: Json | None) -> Primitive:
+    def _paint(self, shape: Primitive, attributes: Attributes, use: Json | None) -> Primitive:
         """With the texture that `use` names, and the coordinates that go with it."""
         mapping = extension(use or {}, "KHR_texture_transform") or {}
         name = f"TEXCOORD_{mapping.get('texCoord', (use or {}).get('texCoord', 0))}"
-        if name in source["attributes"]:
-            uvs = self._document.floats(source["attributes"][name], 2)
-            if len(uvs) != len(shape.positions):
-                raise FormatError(f"a mesh has {len(uvs):,} of {name} for {len(shape.positions):,} positions")
+        if name in attributes.accessors:
+            uvs = attributes.floats(name, 2)
             shape = replace(shape, uvs=_mapped(uvs, mapping) if mapping else uvs)
         elif use is not None:
             self._document.note(f"the placing of a texture on a mesh that has no {name}")

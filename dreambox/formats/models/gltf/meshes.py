@@ -1,12 +1,14 @@
 """A glTF mesh's primitives: their shapes, joints and morph targets."""
 
+from itertools import count, takewhile
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from dreambox.formats.errors import FormatError
-from dreambox.formats.models.contents import MAX_TRIANGLES, Floats, Primitive, check_count, check_indices
+from dreambox.formats.models.contents import Floats, Primitive, check_indices
+from dreambox.formats.models.gltf.attributes import Attributes
 from dreambox.formats.models.gltf.document import Document, Json
 from dreambox.formats.models.gltf.materials import Materials
 
@@ -26,22 +28,13 @@ def _listed(indices: NDArray[Any], mode: int) -> NDArray[Any]:
         corners[:, 0] = 0
     else:
         corners[1::2] = corners[1::2, ::-1]
-    return indices[corners.ravel()]
+    return np.asarray(indices[corners.ravel()])
 
 
-def _checked(rows: NDArray[Any], count: int, name: str) -> NDArray[Any]:
-    if len(rows) != count:
-        raise FormatError(f"a mesh has {len(rows):,} of {name} for {count:,} positions")
-    return rows
-
-
-def _influences(document: Document, attributes: Json, count: int) -> tuple[NDArray[np.uint16], Floats]:
-    joint_sets, weight_sets = [], []
-    while (name := f"JOINTS_{len(joint_sets)}") in attributes:
-        joint_sets.append(_checked(document.integers(attributes[name], 4), count, name))
-        name = name.replace("JOINTS", "WEIGHTS")
-        weight_sets.append(_checked(document.floats(attributes[name], 4), count, name))
-    joints, weights = np.hstack(joint_sets), np.hstack(weight_sets).clip(0)
+def _influences(attributes: Attributes) -> tuple[NDArray[np.uint16], Floats]:
+    sets = list(takewhile(lambda number: f"JOINTS_{number}" in attributes.accessors, count()))
+    joints = np.hstack([attributes.integers(f"JOINTS_{number}", 4) for number in sets])
+    weights = np.hstack([attributes.floats(f"WEIGHTS_{number}", 4) for number in sets]).clip(0)
     order = np.argsort(-weights, axis=1, kind="stable")
     joints, weights = np.take_along_axis(joints, order, 1), np.take_along_axis(weights, order, 1)
     weights[weights[:, 0] == 0, 0] = 1
@@ -50,51 +43,41 @@ def _influences(document: Document, attributes: Json, count: int) -> tuple[NDArr
     return joints.astype(np.uint16), weights / weights.cumsum(axis=1)[:, -1:]
 
 
-def _targets(document: Document, targets: list[Json], count: int) -> Floats:
-    document.spend(len(targets) * count * 3)
-    changes = np.zeros((len(targets), count, 6), np.float32)
+def _targets(document: Document, attributes: Attributes, targets: list[Json]) -> Floats:
+    document.spend(len(targets) * len(attributes) * 3)
+    changes = np.zeros((len(targets), len(attributes), 6), np.float32)
     for change, target in zip(changes, targets, strict=True):
-        for name, index in target.items():
+        for name in target:
             if name in ("POSITION", "NORMAL"):
                 first = 0 if name == "POSITION" else 3
-                change[:, first : first + 3] = _checked(document.floats(index, 3), count, name)
+                change[:, first : first + 3] = attributes.floats(name, 3, target=target)
             elif name != "TANGENT":
                 document.note(f"morphs of {name}")
     return changes
 
 
 def read_primitive(document: Document, materials: Materials, source: Json) -> list[Primitive]:
-    attributes, mode = source["attributes"], source.get("mode", TRIANGLES)
-    if "POSITION" not in attributes:
+    names, mode = source["attributes"], source.get("mode", TRIANGLES)
+    if "POSITION" not in names:
         document.note("a primitive that has no positions")
         return []
-    positions = document.floats(attributes["POSITION"], 3)
-    count = len(positions)
-    indices = document.integers(source["indices"], 1)[:, 0] if "indices" in source else np.arange(count)
-    check_count(len(indices) // 3, MAX_TRIANGLES, "triangles")
-    check_indices(indices, count, "the index", "positions in its mesh")
-    indices = _listed(indices, mode)
+    attributes = Attributes(document, source)
+    indices = _listed(attributes.indices, mode)
     if not len(indices):
         return []
-    normals = colors = joints = weights = None
-    if "NORMAL" in attributes:
-        normals = _checked(document.floats(attributes["NORMAL"], 3), count, "NORMAL")
-    if "COLOR_0" in attributes:
-        colors = _checked(document.floats(attributes["COLOR_0"], 3, 4), count, "COLOR_0")
-        colors = np.pad(colors, ((0, 0), (0, 4 - colors.shape[1])), constant_values=1)
-    if "JOINTS_0" in attributes:
-        joints, weights = _influences(document, attributes, count)
+    joints, weights = _influences(attributes) if "JOINTS_0" in names else (None, None)
     shape = Primitive(
-        positions,
+        attributes.floats("POSITION", 3),
         indices,
         np.zeros((0, 4), np.uint8),
-        np.zeros((count, 2), np.float32),
-        normals,
+        np.zeros((len(attributes), 2), np.float32),
+        attributes.floats("NORMAL", 3) if "NORMAL" in names else None,
         lines=LINES <= mode <= LINE_STRIP,
-        lit=mode >= TRIANGLES or normals is not None,
+        lit=mode >= TRIANGLES or "NORMAL" in names,
         joints=joints,
         weights=weights,
-        targets=_targets(document, source["targets"], count) if source.get("targets") else None,
+        targets=_targets(document, attributes, source["targets"]) if source.get("targets") else None,
     )
-    dressed = materials.dress(shape, source, colors)
+    material = document.item("materials", source["material"]) if "material" in source else {}
+    dressed = materials.dress(shape, attributes, material)
     return [each.as_specks() for each in dressed] if mode == POINTS else dressed

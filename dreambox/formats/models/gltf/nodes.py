@@ -7,7 +7,16 @@ import numpy as np
 from dreambox.formats.errors import FormatError
 from dreambox.formats.models import contents
 from dreambox.formats.models.colors import to_bytes
-from dreambox.formats.models.contents import Lamp, Lens, Node, Primitive, Skin, check_count, check_indices
+from dreambox.formats.models.contents import (
+    Lamp,
+    Lens,
+    Node,
+    Primitive,
+    Skin,
+    check_count,
+    check_indices,
+    finite,
+)
 from dreambox.formats.models.gltf.document import Document, Json, extension, number, numbers
 from dreambox.formats.models.gltf.materials import Materials
 from dreambox.formats.models.gltf.meshes import read_primitive
@@ -119,14 +128,14 @@ class Tree:
 
     def _skin(self, skin: Json) -> Skin:
         document = self._document
-        document.spend(len(skin["joints"]) * 16)
+        document.spend(16 * len(skin["joints"]))
         joints = np.array([self.places[document.index("nodes", joint)] for joint in skin["joints"]], np.int32)
         if "inverseBindMatrices" not in skin:
             return Skin(joints, np.tile(np.array(IDENTITY, np.float32), (len(joints), 1)))
-        matrices = document.floats(skin["inverseBindMatrices"], 16)
+        matrices = finite(document.array(skin["inverseBindMatrices"], 16)[: len(joints)], "a skin")
         if len(matrices) < len(joints):
             raise FormatError(f"a skin has {len(matrices):,} matrices for {len(joints):,} joints")
-        return Skin(joints, matrices[: len(joints)])
+        return Skin(joints, matrices)
 
 
 def _lens(camera: Json) -> Lens:
