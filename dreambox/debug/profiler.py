@@ -143,14 +143,12 @@ def _function_table(stacks: Counter[Stack], milliseconds: float) -> list[str]:
     if not own:
         return ["", "No sample found the cart at work: it is quick, or the run was short."]
     unit = milliseconds / stacks.total()
+    busiest = sorted(total, key=lambda name: (-own[name], -total[name]))[:LISTED]
     return [
         "",
         f"The cart's functions, in ms a frame, from {counted(stacks.total(), 'sample')}:",
         "      own    total",
-        *(
-            f"  {n * unit:7.2f}  {total[name] * unit:7.2f}  {one_line(name)}"
-            for name, n in own.most_common(LISTED)
-        ),
+        *(f"  {own[name] * unit:7.2f}  {total[name] * unit:7.2f}  {one_line(name)}" for name in busiest),
     ]
 
 
