@@ -155,7 +155,7 @@ function vuPanel() {
   const { isEditing, vuPart } = choices;
   return [
     section(
-      "program",
+      "about",
       heading(`Draw ${draw.number}: ${program.name || "disassembled"}, ${counted(program.cycles, "cycle")} a vertex`),
       paragraph(
         vertexPicker(draw),
