@@ -25,8 +25,8 @@ from dreambox.plumbing.terminal import one_line
 from dreambox.saved import Saved, checked, within
 
 VERSION = 1
-MAX_STATE_BYTES = 1 << 30
-MAX_TREE_BYTES = 32 << 20
+MAX_STATE_BYTES = 512 << 20
+MAX_TREE_BYTES = 16 << 20
 DESCRIPTION_BYTES = 256 << 10
 """`describe` needs no more of a state's start than this."""
 
@@ -86,6 +86,8 @@ def encode(saved: Saved, title: str, frame: int, screen: NDArray[np.uint8]) -> b
         return {_BLOB: [len(leaf)] if isinstance(leaf, bytes) else [leaf.nbytes, leaf.dtype.str, *leaf.shape]}
 
     tree = json.dumps(saved, default=refer, separators=(",", ":")).encode()
+    if len(tree) >= MAX_TREE_BYTES or len(tree) + sum(map(len, blobs)) > MAX_STATE_BYTES - DESCRIPTION_BYTES:
+        raise StateError("the state would be too large to load again")
     summary = json.dumps({"title": title[:_MAX_TITLE], "frame": frame}).encode()
     parts = _part(_shrunk(screen).tobytes(), summary) + _part(_TREE.pack(len(tree)), tree, *blobs)
     return b"".join([STATE_SIGNATURE, bytes([VERSION]), *parts])

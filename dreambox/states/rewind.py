@@ -15,7 +15,7 @@ from dreambox.saved import Saved
 from dreambox.states.timeline import Snapshot, Timeline
 
 SPAN = 60 * FRAME_RATE
-MAX_BYTES = 216_000_000  # with room under 256 MB for the snapshot that is being taken
+MAX_BYTES = 236_000_000  # which leaves the allocator its waste within 256 MB
 GAPS = range(4, 31)  # frames between snapshots
 BYTES_A_FRAME = 1_200_000  # to copy, on average, which sets the gap. Comparing counts for a quarter
 SPEED = 2  # frames undone for each call of `back`
@@ -77,11 +77,12 @@ class Rewinder:
             return
         snapshot, held = self._timeline.snapshot(sharp=False), self.bytes_held
         self._add(moment := _Moment(self._frame, snapshot))
-        work = self.bytes_held - held + moment.bytes_of(moment.blobs) // 4
+        news = self.bytes_held - held
+        work = news + moment.bytes_of(moment.blobs) // 4
         self._due = self._frame + min(max(work // BYTES_A_FRAME, GAPS[0]), GAPS[-1])
         while len(self._moments) > 1 and self._moments[1].frame <= self._frame - SPAN:
             self._drop(0)
-        while self.bytes_held > MAX_BYTES:
+        while self.bytes_held + news * (len(self._moments) > 1) > MAX_BYTES:  # with room for the next
             self._drop(min(range(1, len(self._moments) - 1), key=self._loss_without, default=0))
 
     def back(self) -> bool:

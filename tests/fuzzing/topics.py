@@ -14,12 +14,13 @@ from pathlib import Path
 from typing import NamedTuple
 from unittest.mock import patch
 
-from fuzzing import audio_calls, files, saved_states, system_calls, vdp_calls
+from fuzzing import audio_calls, files, models, saved_states, system_calls, vdp_calls
 
 from dreambox import DreamboxError, jit
 from dreambox.carts.wasm import compiling, engine, watchdog
 from dreambox.console import kernel_entries
 from dreambox.quilt import packets
+from dreambox.sdk import scene
 
 LONG_CALLS, LONG_FILES = 1_000_000, 10_000
 
@@ -39,11 +40,12 @@ CALLS = {"vdp": vdp_calls, "audio": audio_calls, "system": system_calls}
 TOPICS = {name: Topic(calls.one_round, LONG_CALLS // calls.CALLS_A_ROUND) for name, calls in CALLS.items()}
 TOPICS["state"] = Topic(saved_states.one_round, LONG_FILES // saved_states.STATES_A_ROUND)
 TOPICS |= {name: Topic(files.Mutants(name), LONG_FILES) for name in files.TARGETS}
+TOPICS |= {name: Topic(one_round, LONG_FILES) for name, one_round in models.ROUNDS.items()}
 
 
 def prepare():
     """Compile now, so that no round is taken to hang."""
-    jit.prepare(*kernel_entries(is_python=False), *packets.ENTRIES)
+    jit.prepare(*kernel_entries(is_python=False), *packets.ENTRIES, *scene.ENTRIES)
 
 
 def run(name, seeds):
