@@ -2,7 +2,7 @@ import struct
 
 import pytest
 
-from dreambox.input import Button, InputError, Mouse, MouseState, Pads, PadState
+from dreambox.input import Button, InputError, Keyboard, Mouse, MouseState, Pads, PadState
 from dreambox.input.controls import Controls, KeyEvent
 from dreambox.settings import Settings
 
@@ -63,7 +63,7 @@ def frame_after(controls, *events):
     pads, mouse = Pads(), Mouse()
     for event in events:
         controls.handle(event)
-    controls.apply(pads, mouse)
+    controls.apply(pads, mouse, Keyboard())
     pads.latch()
     mouse.latch()
     return pads[0].state, mouse.state
@@ -71,8 +71,7 @@ def frame_after(controls, *events):
 
 @pytest.fixture
 def controls():
-    settings = Settings.load()
-    return Controls(settings.keyboard, settings.controller)
+    return Controls(Settings.load().layout())
 
 
 def test_the_default_keys_are_the_original_consoles(controls):
