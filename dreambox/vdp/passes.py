@@ -20,9 +20,9 @@ CHUNK_TRIANGLES = 6 * CHUNK_PRIMITIVES  # five planes can clip a triangle into s
 # A key is where the triangle's pixel state lies in the arena, with these bits around it. Each lets work be
 # skipped; none changes a pixel.
 TINTED, OFFSET, SMOOTH, PERSPECTIVE, SCISSORED = 1, 2, 4, 8, 16
-# Only at a higher scale: its coordinates have limits; and a bit for each of the four that is sampled widely.
-LIMITED, WIDE_SHIFT = 32, 24
-WIDE = 15 << WIDE_SHIFT
+# Only at a higher scale: its coordinates have limits; and for each of the four, two bits for a wider filter.
+LIMITED, WIDE_SHIFT = 32, 23
+WIDE = 255 << WIDE_SHIFT
 FLAGS = 63 | WIDE
 
 OVERWORKED, CANCELLED = 1, 2

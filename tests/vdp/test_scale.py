@@ -117,20 +117,30 @@ def test_a_picture_stays_sharp_through_a_texture(scale, through):
 
 
 @higher_scales
-@pytest.mark.parametrize("taps", [(-1, 0, 1), (-1.5, 0.5), (-2.5, -0.5, 1.5)])
-def test_a_blur_tuned_in_texels_keeps_its_look(scale, taps):
+@pytest.mark.parametrize("down", [False, True])
+@pytest.mark.parametrize("taps", [(-2, -1, 1, 2), (-1.5, 0.5), (-2.4, -0.6, 1.5)])
+def test_a_blur_tuned_in_texels_keeps_its_look(scale, taps, down):
     def blur(vdp):
-        vdp.set_render_target(source := vdp.alloc_render_texture(64, 64))
-        rectangle(vdp, 30, 0, 1, 64)
-        vdp.reset()
+        source, blurred = vdp.alloc_render_texture(64, 64), vdp.alloc_render_texture(64, 64)
+        vdp.set_render_target(source)
+        rectangle(vdp, 20, 20, 24, 24)
+        vdp.set_render_target(blurred)
         vdp.bind_texture(source)
         vdp.blend_func(Factor.ONE, Factor.ONE)
         for tap in taps:
-            rectangle(vdp, 0, 0, 64, 64, uv=CORNERS + np.array([tap / 64, 0]), col=240 // len(taps))
+            shift = np.array([0, tap] if down else [tap, 0]) / 64
+            rectangle(vdp, 0, 0, 64, 64, uv=CORNERS + shift, col=240 // len(taps))
+        vdp.reset()
+        vdp.bind_texture(blurred)
+        rectangle(vdp, 0, 0, 64, 64)
 
-    native, scaled = drawn(blur)[10, :, 0], drawn(blur, scale)[10 * scale, :, 0]
-    assert abs(scaled[scale // 2 :: scale] - native).max() <= 1
-    assert scaled.max() <= native.max() + 1, "a tap shows as a sharp ghost"
+    def profile(scale):
+        picture = drawn(blur, scale)[..., 0]
+        return (picture.T if down else picture)[32 * scale, : 64 * scale]
+
+    native, scaled = profile(1), profile(scale)
+    assert abs(scaled.reshape(64, scale).mean(1) - native).max() < 20
+    assert abs(np.diff(scaled)).max() <= 0.75 * abs(np.diff(native)).max(), "a tap shows as a sharp ghost"
 
 
 @higher_scales

@@ -96,8 +96,8 @@ def draw_chunk(chunk: Chunk, index: int, space: GeometrySpace) -> int:
             run = span_at(Run, address, 1)[0]
             draw_run(space, run, chunk.keys[done:], out)
             address, done = run.following, done + run.count
-    scale = image_at(owner.target).surface.scale
-    if scale > 1:
-        fit_sprites(owner, out, scale)
+    surface = image_at(owner.target).surface
+    if surface.scale > 1:
+        fit_sprites(owner, out, surface)
     owner.reaches[index] = whole_reach(out)
     return 0

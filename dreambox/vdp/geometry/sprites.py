@@ -4,9 +4,9 @@ At 1x, a sprite or a letter is sampled at its texels' centres. At a higher scale
 nearer its edge, where the filter would bring in the next cell of the atlas. So its coordinates are limited
 to the texels that it reaches at 1x.
 
-A blur samples its source halfway between texels, so that one tap averages two. In a source that is stored
-larger, that tap would give a sharp copy, and the blur a row of ghosts. So such a tap gets a filter that is
-as wide as a native texel.
+A blur adds up shifted copies of its source, and leaves the filter to smooth the steps between them. From a
+source that is stored larger, those taps would be a row of sharp ghosts. So a tap gets a filter as wide as the
+native texels that it reads at 1x: two where it falls between texels, and otherwise one.
 
 This runs on a chunk's finished triangles, one at a time, and never at 1x. Few get past the first test.
 """
@@ -14,13 +14,14 @@ This runs on a chunk's finished triangles, one at a time, and never at 1x. Few g
 from dreambox.jit import Span, address_of, f32, i16, kernel, reinterpret, stage
 from dreambox.vdp.constants import TEXTURE_UNITS, Filter
 from dreambox.vdp.memory.image import SUBTEXELS, is_enlarged
+from dreambox.vdp.memory.surface import Surface
 from dreambox.vdp.passes import LIMITED, WIDE_SHIFT, Pass, Triangle, TriangleList, state_of
 from dreambox.vdp.state import TextureUnit, image_at
 
 FURTHEST = 1 << 20  # texels; coordinates beyond it are left alone
 NO_LIMIT = 3e38
 HALF_TEXEL = 0.5 - 1 / 64  # less a margin for rounding
-NOT_ONE_TO_ONE, ON_TEXELS, BETWEEN_TEXELS = range(3)
+NOT_ONE_TO_ONE = -1
 
 
 @kernel
@@ -30,9 +31,13 @@ def whole_texels(place: float) -> int:
 
 @kernel
 def fit_coordinate(
-    triangle: Triangle, number: int, axis: int, unit: TextureUnit, scale: int, to: Span[f32]
+    triangle: Triangle, number: int, axis: int, unit: TextureUnit, surface: Surface, to: Span[f32]
 ) -> int:
-    """Sets the limits of u or v, if it needs any. Returns how the native pixels lie on the native texels."""
+    """Sets the limits of u or v, if it needs any.
+
+    If each native pixel has one native texel, returns the width of the filter that a blur would need.
+    """
+    scale = surface.scale
     planes, level = triangle.coordinates[6 * number :], image_at(unit.image).levels[0]
     slopes, size = planes[2 * axis :], level.subtexels[axis] / SUBTEXELS
     if (slopes[0] == 0) == (slopes[1] == 0):
@@ -58,11 +63,14 @@ def fit_coordinate(
     if first % scale or (last + 1) % scale or abs(abs(step) * scale / level.scale - 1) > 1 / 64:
         return NOT_ONE_TO_ONE
     centre = (start + lead) / level.scale
-    return BETWEEN_TEXELS if abs(centre - whole_texels(centre) - 0.5) > 0.5 / scale else ON_TEXELS
+    if abs(centre - whole_texels(centre) - 0.5) > 0.5 / scale:
+        return 2
+    spans_target = last + 1 - first == (surface.height if along else surface.width)
+    return int(spans_target and whole_texels(centre) != 0)
 
 
 @stage
-def fit_sprites(drawn: Pass, out: TriangleList, scale: int) -> None:
+def fit_sprites(drawn: Pass, out: TriangleList, surface: Surface) -> None:
     for index in range(out.count):
         triangle = out.triangles[index]
         if triangle.inverse_w[0] != 0 or triangle.inverse_w[1] != 0:
@@ -73,9 +81,9 @@ def fit_sprites(drawn: Pass, out: TriangleList, scale: int) -> None:
             unit, to = state.units[number], limits[4 * number :]
             if unit.image:
                 to[0], to[1], to[2], to[3] = -NO_LIMIT, NO_LIMIT, -NO_LIMIT, NO_LIMIT
-                u = fit_coordinate(triangle, number, 0, unit, scale, to)
-                v = fit_coordinate(triangle, number, 1, unit, scale, to[2:])
+                u = fit_coordinate(triangle, number, 0, unit, surface, to)
+                v = fit_coordinate(triangle, number, 1, unit, surface, to[2:])
                 enlarged = unit.filter == Filter.LINEAR and is_enlarged(image_at(unit.image))
-                if enlarged and min(u, v) != NOT_ONE_TO_ONE:
-                    axes = int(u == BETWEEN_TEXELS) | int(v == BETWEEN_TEXELS) << 1
-                    triangle.key |= axes << WIDE_SHIFT + 2 * number
+                # An opaque copy that is shifted by whole texels is no blur, but a picture that scrolls.
+                if enlarged and min(u, v) != NOT_ONE_TO_ONE and (max(u, v) == 2 or not state.opaque):
+                    triangle.key |= (u | v << 2) << WIDE_SHIFT + 4 * number

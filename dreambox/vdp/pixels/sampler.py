@@ -24,10 +24,12 @@ from dreambox.jit.lanes import (
     store,
 )
 from dreambox.vdp.constants import Filter, Wrap
-from dreambox.vdp.memory.image import NATIVE, SUBTEXELS
-from dreambox.vdp.pixels.color import unpack, write_color
+from dreambox.vdp.memory.image import SUBTEXELS
+from dreambox.vdp.pixels.color import all_channels, per_channel, plus, unpack, write_color
 from dreambox.vdp.pixels.slots import Slot
 from dreambox.vdp.state import TextureUnit, image_at
+
+BOX_POINTS = 8  # as many as the widest box has stored texels across, and as a 16-bit sum holds
 
 
 @kernel
@@ -84,33 +86,27 @@ def sample(slots: Span[Slot], number: int, unit: TextureUnit) -> None:
             write_color(color, unpack(red_green, blue_alpha))
 
 
-@kernel
-def either_side(coordinate: Floats, unit: TextureUnit, axis: int, wide: int) -> tuple[Ints, Ints]:
-    """The stored texels half a native one before and after, if `wide`; otherwise, the nearest twice."""
-    image = image_at(unit.image)
-    wrap, size = unit.wraps[axis], image.levels[0].subtexels[axis]
-    half = wide * (SUBTEXELS / 2) / image.levels[NATIVE].subtexels[axis]
-    before = position(coordinate - half, wrap, size, SUBTEXELS + 0.5)
-    return before >> 8, position(coordinate + half, wrap, size, SUBTEXELS + 0.5) >> 8
-
-
-@kernel
-def fetch(texels: Span[i32], places: Ints) -> tuple[Shorts, ...]:
-    indices = scratch(i32, 16)
-    store(indices, 0, places)
-    return gather(Shorts, 2, texels, indices)
-
-
 @stage
-def sample_widely(slots: Span[Slot], number: int, unit: TextureUnit, axes: int) -> None:
-    """For a blur's taps on an enlarged image, a filter one native texel wide. `axes` has a bit for each."""
-    level, half = image_at(unit.image).levels[0], Shorts(SUBTEXELS // 2)
-    texels = image_at(unit.image).texels[level.start :]
+def sample_widely(slots: Span[Slot], number: int, unit: TextureUnit, widths: int) -> None:
+    """For a blur's taps on an enlarged image: the mean over a box, whose sides are 0 to 2 native texels.
+
+    `widths` has two bits for each side. The points that stand for the box share no row and no column.
+    """
+    image, indices = image_at(unit.image), scratch(i32, 16)
+    level, middle = image.levels[0], (BOX_POINTS - 1) / 2
+    # A little short, so that a point on the line between two texels takes the inner one on both sides.
+    spacing = (1 - 1 / 32) * SUBTEXELS * level.scale / BOX_POINTS
+    across, down = (widths & 3) * spacing / level.subtexels[0], (widths >> 2) * spacing / level.subtexels[1]
     for index in range(len(slots)):
-        coordinates, color = slots[index].coordinates[2 * number :], slots[index].channels[4 * number :]
-        left, right = either_side(coordinates[0], unit, 0, axes & 1)
-        above, below = either_side(coordinates[1], unit, 1, axes >> 1)
-        a, b = fetch(texels, above * level.pitch + left), fetch(texels, above * level.pitch + right)
-        c, d = fetch(texels, below * level.pitch + left), fetch(texels, below * level.pitch + right)
-        color[0], color[1] = filter_pair(a[0], b[0], c[0], d[0], half, half)
-        color[2], color[3] = filter_pair(a[1], b[1], c[1], d[1], half, half)
+        coordinates, total = slots[index].coordinates[2 * number :], all_channels(Shorts(0))
+        for column in range(BOX_POINTS):
+            row = column // 2 + column % 2 * (BOX_POINTS // 2)
+            u = coordinates[0] + (column - middle) * across
+            v = coordinates[1] + (row - middle) * down
+            x = position(u, unit.wraps[0], level.subtexels[0], SUBTEXELS + 0.5)
+            y = position(v, unit.wraps[1], level.subtexels[1], SUBTEXELS + 0.5)
+            store(indices, 0, (y >> 8) * level.pitch + (x >> 8) + level.start)
+            red_green, blue_alpha = gather(Shorts, 2, image.texels, indices)
+            total = per_channel(plus, total, unpack(red_green, blue_alpha))
+        share = all_channels(Shorts((1 << 16) // BOX_POINTS))
+        write_color(slots[index].channels[4 * number :], per_channel(multiply_high, total, share))

@@ -76,9 +76,9 @@ def triangle_of(lists: Span[u8], fragment: int) -> Triangle:
 @stage
 def finish_slots(slots: Span[Slot], tile: Tile, state: PixelState, key: int) -> None:
     for number in range(TEXTURE_UNITS):
-        wide_axes = key >> WIDE_SHIFT + 2 * number & 3
-        if wide_axes:
-            sample_widely(slots, number, state.units[number], wide_axes)
+        widths = key >> WIDE_SHIFT + 4 * number & 15
+        if widths:
+            sample_widely(slots, number, state.units[number], widths)
         elif state.units[number].image:
             sample(slots, number, state.units[number])
     blend(slots, combine(slots, state, key), tile, state)
