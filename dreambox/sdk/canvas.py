@@ -16,7 +16,9 @@ from dreambox.sdk.quads import QUAD, WORDS, draw_quads, make_quads
 from dreambox.sdk.shared import shared
 from dreambox.sdk.space import transform
 from dreambox.sdk.targets import Targets
+from dreambox.sdk.texture_pool import TexturePool
 from dreambox.vdp import HEIGHT, WIDTH, Compare, Filter, Texture
+from dreambox.vdp.capture import Credits
 
 Style = tuple[Texture | None, Filter, Blend]
 ALIGNMENTS = {"left": 0, "center": 0.5, "right": 1}
@@ -30,19 +32,22 @@ class Canvas:
 
     def __init__(self, machine: Machine, size: tuple[int, int] = (WIDTH, HEIGHT)) -> None:
         self._vdp, self._targets = machine.vdp, shared(machine, Targets)
-        self.font = Font(machine)
+        self._pool, self.font = shared(machine, TexturePool), Font(machine)
         self._scale = 2 / size[0], -2 / size[1]
         self._matrix = transform((-1, 1, 0), scale=(*self._scale, 0))
         self._style: Style = None, Filter.LINEAR, Blend.ALPHA
         self._waiting: list[bytes] = []
         self._open_blocks = 0
+        self._credits = Credits(machine.vdp)
 
     def __enter__(self) -> Self:
         self._open_blocks += 1
+        self._pool.before_release.append(self._flush)
         return self
 
     def __exit__(self, *_: object) -> None:
         self._open_blocks -= 1
+        self._pool.before_release.remove(self._flush)
         self._flush()
 
     def sprite(
@@ -146,12 +151,16 @@ class Canvas:
         if style != self._style:
             self._flush()
             self._style = style
+        if not self._waiting:
+            self._credits.note(1)
         self._waiting.append(quad)
 
     def _flush(self) -> None:
         if self._waiting:
             quads, self._waiting = b"".join(self._waiting), []
-            self._draw(self._style, np.frombuffer(quads, np.uint32).reshape(-1, WORDS))
+            with self._credits.sending(0):
+                self._draw(self._style, np.frombuffer(quads, np.uint32).reshape(-1, WORDS))
+            self._credits.stacks.clear()
 
     def _draw(self, style: Style, quads: NDArray[Any]) -> None:
         self._targets.drawn = True

@@ -249,6 +249,15 @@ def binding_of(image: Paintable | Clamped) -> bytes:
     return bytes(Binding(texture.handle, Filter.LINEAR, wrap, wrap, 1, 1))
 
 
+def bindings_of(first: Paintable, second: Paintable) -> tuple[bytes, bytes]:
+    """For both units at once."""
+    sheet = second.sheet(True) if isinstance(second, Image) else None
+    binding = binding_of(first)
+    if sheet and sheet.texture.released:  # to make room for the first
+        raise AllocationError("out of texture memory: a draw's two textures do not fit together")
+    return binding, sheet.binding if sheet else binding_of(second)
+
+
 def content_of(image: object) -> object:
     """Equal for things that look the same on a mesh."""
     return (image.content, image.filter, image.wrap) if isinstance(image, Image) else image

@@ -25,7 +25,7 @@ from dreambox.sdk.drawing.shadings import shading_of
 from dreambox.sdk.drawing.views import make_view, snapshot
 from dreambox.sdk.effects import Effects
 from dreambox.sdk.errors import SdkError
-from dreambox.sdk.image import NO_TEXTURE, Clamped, Paintable, binding_of, sheet_of
+from dreambox.sdk.image import NO_TEXTURE, Clamped, Paintable, binding_of, bindings_of, sheet_of
 from dreambox.sdk.lighting.baking import bake
 from dreambox.sdk.lighting.lights import Fog, Light, PointLight
 from dreambox.sdk.lighting.shadows import blobs
@@ -145,8 +145,10 @@ class Scene:
             else:
                 shading, other = shading_of(program), second_texture
             image = own_texture if texture is None else texture
-            second = NO_TEXTURE if other is None else binding_of(other)
-            first = NO_TEXTURE if image is None else binding_of(image)
+            if other is None:
+                first, second = NO_TEXTURE if image is None else binding_of(image), NO_TEXTURE
+            else:
+                first, second = bindings_of(image, other)
             while (
                 answer := sender.draw(sender.bench, view, part, shading, look, first, second, matrices)
             ) and sender.must_repeat(answer):

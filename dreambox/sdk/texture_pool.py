@@ -4,7 +4,7 @@ Nothing depends on when Python collects an object, so a replay uses the same mem
 """
 
 from collections import OrderedDict
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 
 from dreambox.machine import Machine
@@ -19,6 +19,7 @@ class TexturePool:
         self._contents: OrderedDict[Texture, Hashable] = OrderedDict()  # the longest unused first
         self._textures: dict[Hashable, Texture] = {}
         self._busy_since = self._last_busy = -2
+        self.before_release: list[Callable[[], None]] = []  # for those whose draws are still waiting
         self.touch = self._contents.move_to_end
         machine.vdp.make_room = self._release_oldest
 
@@ -54,6 +55,8 @@ class TexturePool:
     def _release_oldest(self) -> bool:
         if not self._contents:
             return False
+        for send_draws in self.before_release:
+            send_draws()
         self.release(next(iter(self._contents)))
         frame = self._clock.frame
         if frame > self._last_busy + 1:

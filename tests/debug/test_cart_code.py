@@ -2,6 +2,7 @@ import re
 import shutil
 import subprocess
 import sys
+from itertools import groupby
 
 import pytest
 from debug.c_carts import c_cart
@@ -24,6 +25,22 @@ def main(machine):
         props.draw_box(scene)
         yield
 """
+HOLDING_CART = """\
+from dreambox import sdk
+
+def main(machine):
+    scene, canvas, box = sdk.Scene(machine), sdk.Canvas(machine), sdk.box()
+    scene.camera = sdk.Camera((0, 0, 9), (0, 0, 0))
+    while True:
+        scene.draw(box, sdk.transform((0, 0, 2)), color=(255, 0, 0, 128))
+        scene.draw(box, sdk.transform((0, 0, -2)), color=(0, 255, 0, 128))
+        scene.draw(box)
+        with canvas:
+            canvas.rect(0, 0, 9, 9, (255, 0, 0))
+            canvas.rect(9, 0, 9, 9, (255, 0, 0))
+            canvas.text("a", 20, 20)
+        yield
+"""
 
 
 def stacks_of_draws(frame):
@@ -42,6 +59,12 @@ def test_a_draw_through_the_sdk_names_the_authors_lines(boot, tmp_path):
         )
     ]
     assert frame.sources[-1].name.endswith(".vu")
+
+
+def test_draws_that_the_sdk_holds_back_name_the_lines_that_asked_for_them(boot, tmp_path):
+    (tmp_path / "main.py").write_text(HOLDING_CART)
+    stacks = stacks_of_draws(second_frame(boot(tmp_path)))
+    assert [line for line, _ in groupby(stack[0].line for stack in stacks)] == [9, 8, 7, 11, 13]
 
 
 def test_a_program_gets_its_source_from_the_carts_file_or_else_from_the_assembler(boot, tmp_path):

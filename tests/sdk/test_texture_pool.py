@@ -109,3 +109,16 @@ def test_the_log_says_when_every_frame_overflows(console):
         images[frame % 2].sheet(for_mesh=False)
         console.step()
     assert "more pictures than texture memory holds" in console.machine.log.recent[-1]
+
+
+def test_a_waiting_sprite_is_drawn_before_its_texture_goes(console):
+    with sdk.Canvas(console.machine) as canvas:
+        canvas.sprite(large(console, 50), 0, 0)
+        canvas.sprite(large(console, 99), 320, 0)
+    assert colors_at(console, (-0.5, 0), (0.5, 0)) == [(50,) * 3, (99,) * 3]
+
+
+def test_two_textures_that_cannot_fit_together_are_refused(console):
+    first, second = (large(console, level, mipmap=False) for level in (1, 2))
+    with pytest.raises(AllocationError, match="do not fit together"):
+        facing_scene(console).draw(wall(), texture=first, second_texture=second)

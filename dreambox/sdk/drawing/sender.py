@@ -10,6 +10,7 @@ from dreambox.machine import Machine
 from dreambox.sdk.drawing import draws
 from dreambox.sdk.drawing.batches import BATCH_SIZE
 from dreambox.sdk.drawing.records import Held, Workbench
+from dreambox.vdp.capture import Credits
 from dreambox.vdp.front import dispatch
 
 MAX_TAPE = 64 << 20  # past this, what is held is drawn early
@@ -20,7 +21,7 @@ class Sender:
     """One for each console, so that all its scenes sort together."""
 
     def __init__(self, machine: Machine) -> None:
-        self._vdp = machine.vdp
+        self._vdp, self._credits = machine.vdp, Credits(machine.vdp)
         self._bench = Workbench(
             execute=dispatch.execute.address,
             registers=address_of(machine.vdp.core.registers),
@@ -32,6 +33,7 @@ class Sender:
     def must_repeat(self, answer: int) -> bool:
         """Act on an answer of `draw` other than 0, and say whether it must be called again to finish."""
         self._vdp.put_off = self._play_tape if answer & draws.HOLDING else None
+        self._credits.note(self._bench.held_count)
         if answer & draws.FAULT:
             self._bench.next_copy = 0
             self._raise_fault()
@@ -52,7 +54,14 @@ class Sender:
 
     def _play_tape(self) -> None:
         self._vdp.put_off, held = None, self._held[: self._bench.held_count]
-        draws.play_tape(self._bench, held["start"][np.argsort(-held["distance"], kind="stable")])
+        order = np.argsort(-held["distance"], kind="stable")
+        if self._credits.stacks:  # the inspector is watching, and wants to know whose each draw is
+            for index in order:
+                with self._credits.sending(index):
+                    draws.play_tape(self._bench, held["start"][[index]])
+            self._credits.stacks.clear()
+        else:
+            draws.play_tape(self._bench, held["start"][order])
         self._raise_fault()
 
     def _raise_fault(self) -> None:
