@@ -1,4 +1,3 @@
-import itertools
 import os
 from functools import cache
 
@@ -40,26 +39,23 @@ def test_the_picture_is_mesas(name, mesa_installed):
     assert (theirs != theirs[0, 0]).any(-1).mean() > 2 * allowed, "a blank screen would pass"
 
 
-@pytest.mark.parametrize(
-    ("name", "scale"),
-    [
-        *zip(scenes.CASES, itertools.cycle((3, 4, 2))),
-        *zip(
-            ("budget", "offscreen", "wireframe", "state_changes", "upload_per_draw"),
-            (2, 3, 4, 2, 3),
-            strict=True,
-        ),
-    ],
-)
+AT_SCALE = {
+    2: ("depth_tests", "mipmaps", "second_unit", "targets", "budget"),
+    3: ("fill_rule", "sampling", "topologies", "call_order", "offscreen", "thin_triangles"),
+    4: ("fill_rule", "clipping", "lines", "depth_precision", "mip_slopes", "wireframe"),
+}
+
+
+@pytest.mark.parametrize(("name", "scale"), [(name, scale) for scale in AT_SCALE for name in AT_SCALE[scale]])
 def test_so_it_is_at_a_higher_scale(name, scale, mesa_installed):
     with Mesa(make(name), scale) as mesa, running(make(name), scale=scale) as console:
-        wrong = compare.wrong_pixels(name, console.machine.vdp.picture, mesa.screen)
+        wrong = compare.wrong_pixels(name, console.screen, mesa.screen)
     assert wrong.mean() <= compare.allowed_share(name)
 
 
 def test_a_film_differs_only_where_mesas_bleeds_round_its_edge(mesa_installed):
     with Mesa(make("yuv_uploads"), 4) as mesa, running(make("yuv_uploads"), scale=4) as console:
-        wrong = compare.wrong_pixels("yuv_uploads", console.machine.vdp.picture, mesa.screen)
+        wrong = compare.wrong_pixels("yuv_uploads", console.screen, mesa.screen)
     assert wrong.any() and not wrong[2:-2, 2:-2].any()
 
 

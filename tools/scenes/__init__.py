@@ -12,7 +12,6 @@ _MAKERS: dict[str, Callable[[Rng], Scene]] = {
     maker.__name__: maker for maker in (*cases.CASES, *workloads.WORKLOADS, *stress.STRESSES)
 }
 NAMES = tuple(_MAKERS)
-CASES = tuple(maker.__name__ for maker in cases.CASES)
 WORKLOADS = tuple(maker.__name__ for maker in workloads.WORKLOADS)
 STRESSES = tuple(maker.__name__ for maker in stress.STRESSES)
 TIMED = WORKLOADS + STRESSES
