@@ -19,10 +19,10 @@ from dreambox.machine import Machine
 from dreambox.sdk import programs, quads
 from dreambox.sdk.collision import Solid
 from dreambox.sdk.drawing import draws
-from dreambox.sdk.drawing.records import UNSET, View
+from dreambox.sdk.drawing.records import UNSET
 from dreambox.sdk.drawing.sender import Sender
 from dreambox.sdk.drawing.shadings import shading_of
-from dreambox.sdk.drawing.views import make_view, snapshot
+from dreambox.sdk.drawing.views import Views
 from dreambox.sdk.effects import Effects
 from dreambox.sdk.errors import SdkError
 from dreambox.sdk.image import NO_TEXTURE, Clamped, Paintable, binding_of, bindings_of, sheet_of
@@ -82,9 +82,7 @@ class Scene:
         self._machine, self._vdp, self._clock = machine, machine.vdp, machine.clock
         self._sender, self._targets = shared(machine, Sender), shared(machine, Targets)
         self._effects = Effects(machine)
-        self._view = View()
-        self._view_made_from: tuple[Any, ...] = ()
-        self._fields_of_lights: list[dict[str, Any]] = []
+        self._views = Views()
 
     def clear(self, color: Color | None = None) -> None:
         """Start a picture: forget all depths, and fill it with a colour, by default the fog's."""
@@ -121,7 +119,8 @@ class Scene:
         if not isinstance(shape, (Mesh, Model)) or not isinstance(transform, (glm.mat4, _Copies)):
             given = f"{type(shape).__name__} and {type(transform).__name__}"
             raise SdkError(f"draw takes a mesh or a model and then an sdk.transform(...), not {given}")
-        passes, view, sender = shape.passes(pose), ctypes.byref(self._current_view()), self._sender
+        passes, sender = shape.passes(pose), self._sender
+        view = ctypes.byref(self._views.current(self.camera, self.light, self.fog, self.lights))
         self._targets.drawn = True
         matrices = transform if isinstance(transform, _Copies) else transform.to_bytes()
         red, green, blue, alpha = _UNTINTED if color is WHITE else rgba(color)
@@ -176,7 +175,7 @@ class Scene:
         top = -0.5 if image is None else -0.5 * image.height / image.width
         rows = quads.make_quads(positions, angle, size, (-0.5, top, 0.5, -top), (0, 0, u, v), color)
         mesh = Mesh(np.ravel(quads.words_of_corners(rows)).view(quads.VERTEX), two_sided=True)
-        zoom = self._current_view().projection
+        zoom = self._views.current(self.camera, self.light, self.fog, self.lights).projection
         clamped: Any = Clamped(image)
         scale = zoom[0], -zoom[5], 0, 0
         self.draw(mesh, texture=clamped, program=programs.BILLBOARD, blend=blend, fog=fog, params=scale)
@@ -202,16 +201,3 @@ class Scene:
     def fade(self, amount: float, color: Color = BLACK) -> None:
         """Take all that has been drawn towards a colour, which is all there is at 1."""
         self._effects.fade(amount, color)
-
-    def _current_view(self) -> View:
-        camera, light, fog, lights = self.camera, self.light, self.fog, self.lights
-        now = camera.__dict__, light.__dict__, fog and fog.__dict__, lights, self._fields_of_lights
-        try:
-            if self._view_made_from == now:
-                return self._view
-        except ValueError:  # a field has become an array
-            pass
-        self._view = make_view(camera, light, fog, lights)
-        self._fields_of_lights = [*map(vars, lights)]
-        self._view_made_from = *map(snapshot, (camera, light, fog)), lights[:], [*map(snapshot, lights)]
-        return self._view

@@ -70,7 +70,7 @@ class Binding(Struct):
 
 
 class Lamp(Struct):
-    position: Triple  # in the camera's space
+    position: Triple  # in a View, in the camera's space
     reach: f32
     color: Triple
     baked: f32

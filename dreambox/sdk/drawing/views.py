@@ -1,6 +1,5 @@
 """A scene's camera, lights and fog as its kernel takes them."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -12,29 +11,64 @@ from dreambox.sdk.errors import SdkError
 from dreambox.sdk.lighting.lights import Fog, Light, PointLight
 from dreambox.sdk.paint import rgba
 from dreambox.sdk.space import Camera, apply, normalized, xyz
+from dreambox.sdk.vertices import along
 
+LAMP = np.dtype(Lamp)
 CHANGEABLE = list, bytearray, glm.vec3, glm.vec4, glm.dvec3, glm.ivec3
 
 
-def make_view(camera: Camera, light: Light, fog: Fog | None, lights: Sequence[PointLight]) -> View:
-    if fog and not fog.near < fog.far:
-        raise SdkError(f"the fog's near must be less than its far: {fog}")
-    if len(lights) > MAX_LAMPS or not all(isinstance(each, PointLight) for each in lights):
-        raise SdkError(f"scene.lights is a list of up to {MAX_LAMPS} sdk.PointLight; the sun is scene.light")
-    to_view = camera.view.to_list()
-    lamps = (each.record(apply(to_view, *xyz(each.position), 1)[:3]) for each in lights)
-    towards_light = (-part for part in apply(to_view, *normalized(light.direction), 0))
-    return View(
-        tuple(number for column in to_view for number in column),
-        tuple(number for column in camera.projection.to_list() for number in column),
-        (*towards_light, *rgba(light.color), *rgba(light.ambient)[:3], 1),
-        *((rgba(fog.color)[:3], fog.near, fog.far) if fog else ((0, 0, 0), 0, 0)),
-        camera.far,
-        span_of((Lamp * len(lights))(*lamps)),
-    )
+class Views:
+    """Makes a view again only when something in it has changed, and its lamps only when they have."""
+
+    def __init__(self) -> None:
+        self._view = View()
+        self._made_from: tuple[Any, ...] = ()
+        self._fields_of_lights: list[dict[str, Any]] = []
+        self._lamps, self._positions = np.zeros(0, LAMP), np.zeros((0, 3))
+
+    def current(self, camera: Camera, light: Light, fog: Fog | None, lights: list[PointLight]) -> View:
+        now = camera.__dict__, light.__dict__, fog and fog.__dict__, lights, self._fields_of_lights
+        try:
+            if self._made_from == now:
+                return self._view
+            known_lights = self._made_from[3:] if self._made_from[3:] == now[3:] else ()
+        except ValueError:  # a field has become an array
+            known_lights = ()
+        self._made_from = ()  # in case what follows fails
+        known_lights = known_lights or self._take_lights(lights)
+        self._view = self._make(camera, light, fog)
+        self._made_from = *map(_snapshot, (camera, light, fog)), *known_lights
+        return self._view
+
+    def _take_lights(self, lights: list[PointLight]) -> tuple[Any, ...]:
+        if len(lights) > MAX_LAMPS or not all(isinstance(each, PointLight) for each in lights):
+            raise SdkError(
+                f"scene.lights is a list of up to {MAX_LAMPS} sdk.PointLight; the sun is scene.light"
+            )
+        self._lamps = np.frombuffer(b"".join(bytes(each.record()) for each in lights), LAMP)
+        self._positions = np.reshape([xyz(each.position) for each in lights], (-1, 3))
+        self._fields_of_lights = [*map(vars, lights)]
+        return lights[:], [*map(_snapshot, lights)]
+
+    def _make(self, camera: Camera, light: Light, fog: Fog | None) -> View:
+        if fog and not fog.near < fog.far:
+            raise SdkError(f"the fog's near must be less than its far: {fog}")
+        to_view, lamps = camera.view.to_list(), self._lamps.copy()
+        if len(lamps):
+            axes = np.array(to_view)[:, :3]
+            lamps["position"] = along(axes, self._positions) + axes[3]
+        towards_light = (-part for part in apply(to_view, *normalized(light.direction), 0))
+        return View(
+            tuple(number for column in to_view for number in column),
+            tuple(number for column in camera.projection.to_list() for number in column),
+            (*towards_light, *rgba(light.color), *rgba(light.ambient)[:3], 1),
+            *((rgba(fog.color)[:3], fog.near, fog.far) if fog else ((0, 0, 0), 0, 0)),
+            camera.far,
+            span_of(lamps),
+        )
 
 
-class _Snapshot:
+class _KeptArray:
     """An array as it was, for `==`, which on arrays themselves gives no plain answer."""
 
     __array_ufunc__ = None
@@ -46,7 +80,7 @@ class _Snapshot:
         return isinstance(other, np.ndarray) and other.tolist() == self._values
 
 
-def snapshot(thing: object) -> dict[str, Any] | None:
+def _snapshot(thing: object) -> dict[str, Any] | None:
     """Equal to its `__dict__` until one of its fields is changed, even in place."""
     if thing is None:
         return None
@@ -55,7 +89,7 @@ def snapshot(thing: object) -> dict[str, Any] | None:
 
 def _kept(value: Any) -> Any:
     if isinstance(value, np.ndarray):
-        return _Snapshot(value)
+        return _KeptArray(value)
     # Not by copy.copy, which in PyGLM 2.8 leaks.
     remake: Any = type(value)
     return remake(value) if isinstance(value, CHANGEABLE) else value

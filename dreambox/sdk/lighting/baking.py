@@ -48,7 +48,7 @@ class Baker:
         table = np.zeros((7, -(-len(points) // LANES) * LANES), np.float32)
         table[:6, : len(points)] = np.hstack([points, normals]).T
         for each in self._lights:
-            lamp = each.record(each.position)
+            lamp = each.record()
             draws.find_strengths(lamp, table)
             reached = np.flatnonzero(table[6, : len(points)] > 0)
             ways = np.array(xyz(each.position)) - starts[reached]

@@ -27,12 +27,12 @@ class PointLight:
     strength: float = 1
     baked: bool = field(default=False, kw_only=True)
 
-    def record(self, position: Vector) -> Lamp:
-        """For the kernels, at its position in some other space."""
+    def record(self) -> Lamp:
+        """For the kernels."""
         if not self.reach >= 0:
             raise SdkError(f"a point light's reach cannot be negative: {self}")
         color = tuple(self.strength * part for part in rgba(self.color)[:3])
-        return Lamp(xyz(position), self.reach, color, self.baked)
+        return Lamp(xyz(self.position), self.reach, color, self.baked)
 
 
 @dataclass

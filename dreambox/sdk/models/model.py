@@ -133,8 +133,8 @@ class Model:
         return cameras
 
     @cached_property
-    def lights(self) -> dict[str, Light | PointLight]:
-        """By the names of their nodes."""
+    def lights(self) -> dict[str, Any]:
+        """A `Light` or a `PointLight`, by the name of its node, which tells the cart which it is."""
         lights: dict[str, Light | PointLight] = {}
         for node in self._rig.nodes:
             if (lamp := node.light) and lamp.reach:
