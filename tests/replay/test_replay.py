@@ -104,6 +104,7 @@ def test_a_recording_replays_all_that_the_cart_could_see_and_touches_no_card(cap
     Files(data_dir="cards").write_text("/mb/s", "a later save")
     card = Path("cards/memcard_b.sav").read_bytes()
 
+    invoke("run", cart, "--headless", "--frames", 1)  # a first run says that it is compiling
     result = invoke("run", cart, "--headless", "--input", "script.txt", "--data-dir", "cards")
     assert "the starting save" in played and played.count("\n") == 201
     assert result.stdout == played and not result.stderr
