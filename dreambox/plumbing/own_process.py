@@ -15,6 +15,7 @@ _EXTENDED_LIMITS, _KILL_ON_CLOSE, _SPARE_GRANDCHILDREN, _LIMIT_AND_END = 9, 0x20
 def take_over_process() -> None:
     """Call it first thing in a command. It may start the command again, and then does not return."""
     is_restartable = not getattr(sys, "frozen", False)  # an exported game sets its seed when it is built
+    is_restartable &= "pdb" not in sys.modules  # it would start again too, and forget its breakpoints
     if sys.flags.hash_randomization and is_restartable and not _has_restarted():
         _restart()
     if sys.platform != "win32":

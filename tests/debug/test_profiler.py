@@ -123,6 +123,11 @@ def test_cprofile_sees_the_cart(cart):
     assert pstats.Stats(str(cart / "profile")).get_stats_profile().func_profiles["think"].ncalls == "3"
 
 
+def test_pdb_stops_at_a_breakpoint_in_the_cart(cart):
+    typed = f"break {cart / 'main.py'}:8\ncontinue\np total\nclear 1\ncontinue\nquit\n"
+    assert "19999900000" in python("-m", "pdb", cart=cart, typed=typed)
+
+
 def test_so_does_a_call_of_breakpoint(cart):
     (cart / "main.py").write_text(CART.replace("    return total", "    breakpoint()\n    return total"))
     assert python(cart=cart, typed="p total\ncontinue\n" * 3).count("19999900000") == 3
