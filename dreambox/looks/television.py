@@ -9,12 +9,13 @@ from numpy.typing import NDArray
 from dreambox.devices.screen import HEIGHT, WIDTH
 from dreambox.jit import allocate, span_of
 from dreambox.jit.jobs import Queue
-from dreambox.jit.workers import Workers, core_count
+from dreambox.jit.workers import Workers
 from dreambox.looks import bands
 from dreambox.looks.lines import MAX_SCALE, LineSpace, line_filter
 from dreambox.looks.look import Look, LookError
 from dreambox.looks.signals import PHASES
 from dreambox.looks.tubes import CURVATURE, bend, make_tube
+from dreambox.plumbing.capacity import core_count
 
 Picture = NDArray[np.uint8]
 
