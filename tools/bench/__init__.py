@@ -3,6 +3,7 @@
 import inspect
 import sys
 from importlib import import_module
+from pathlib import Path
 from typing import NamedTuple
 
 from dreambox.errors import DreamboxError
@@ -12,6 +13,7 @@ class Options(NamedTuple):
     scenes: tuple[str, ...]  # none means each topic's usual ones
     seed: int
     rounds: int
+    against: Path | None = None  # another install's command
 
 
 def run_topic(name: str, options: Options) -> None:

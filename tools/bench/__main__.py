@@ -53,7 +53,14 @@ TOPIC_LIST = "\b\nTopics:\n" + "\n".join(f"  {name:12}{summary}" for name, summa
 @click.option(
     "--rounds", default=5, type=click.IntRange(1), show_default=True, help="Timings for each median."
 )
-def command(topics: tuple[str, ...], scene: tuple[str, ...], seed: int, rounds: int) -> None:
+@click.option(
+    "--against",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="Another install's dreambox command, for `played`, `launcher` and `first_run` to time side by side.",
+)
+def command(
+    topics: tuple[str, ...], scene: tuple[str, ...], seed: int, rounds: int, against: Path | None
+) -> None:
     """Measure dreambox: every topic, or those named. Run nothing else meanwhile.
 
     Targets are in brackets. The status is 1 if a topic could not run, but not if it misses a target.
@@ -64,7 +71,7 @@ def command(topics: tuple[str, ...], scene: tuple[str, ...], seed: int, rounds: 
         print(f"\n== {topic}: {TOPICS[topic]}", flush=True)
         # A process each, so that no topic inherits another's threads, memory or crash.
         process = multiprocessing.get_context("spawn").Process(
-            target=run_topic, args=(topic, Options(scene, seed, rounds))
+            target=run_topic, args=(topic, Options(scene, seed, rounds, against))
         )
         process.start()
         process.join()

@@ -1,4 +1,4 @@
-"""Start-up, the launcher pipe, packets, recording, idling and memory. It reads /proc, so it needs Linux."""
+"""Start-up, packets, recording, idling and memory. It reads /proc, so it needs Linux."""
 
 import os
 import subprocess
@@ -20,7 +20,7 @@ from dreambox.quilt.pipes import read_chunks
 
 DREAMBOX = [sys.executable, "-m", "dreambox"]
 LAUNCH = ["-indiequilt", "1", "640", "480", "-iqframebuffer"]
-PIPE_FRAMES, RECORDED_FRAMES, LONG_RUN_FRAMES = 900, 240, 100_000
+RECORDED_FRAMES, LONG_RUN_FRAMES = 240, 100_000
 
 IDLE_CART = """
 def main(machine):
@@ -81,32 +81,11 @@ def command_seconds(*words: str) -> float:
 
 
 def start_up() -> None:
-    def first_packet() -> None:
-        with running(*LAUNCH) as process:
-            next(frame_arrivals(process))
-
     print(f"--help: {command_seconds('--help'):.2f} s (0.15)")
     print(
         f"first frame, headless: {command_seconds('run', 'demo', '--headless', '--frames', '1'):.2f} s (0.8)"
     )
     print(f"first frame, window: {command_seconds('run', 'demo', '--frames', '1'):.2f} s (0.8)")
-    print(f"first frame, launcher pipe: {best_seconds(first_packet, 5):.2f} s (0.8)")
-
-
-def launcher_pipe() -> None:
-    with running(*LAUNCH) as process:
-        arrivals = frame_arrivals(process)
-        start, spent = next(arrivals), cpu_seconds(process)
-        times = np.array([arrival for _, arrival in zip(range(PIPE_FRAMES), arrivals, strict=False)]) - start
-        load, memory = (cpu_seconds(process) - spent) / times[-1], megabytes(process)
-    offsets = times - np.arange(len(times)) / 60
-    punctual = np.mean(np.abs(offsets - np.median(offsets)) <= 0.002)
-    print(
-        f"launcher pipe, {len(times)} frames: {(len(times) - 1) / (times[-1] - times[0]):.2f} a second (60)"
-    )
-    print(f"launcher pipe, within 2 ms of their time: {punctual:.1%} (99%)")
-    print(f"launcher pipe, processor: {load:.0%} of a core (under 50%)")
-    print(f"launcher pipe, memory: {memory:.0f} MB (under 250)")
 
 
 def packet_codec() -> None:
@@ -184,7 +163,6 @@ def main() -> None:
     with private_folder() as folder:
         packet_codec()
         start_up()
-        launcher_pipe()
         idling(folder)
         recording(folder)
         long_run()

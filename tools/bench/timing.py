@@ -3,20 +3,19 @@
 import statistics
 import time
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from dreambox.console import Console
+from tools.bench.stepper import run_frames
 from tools.scenes.workloads import FRAMES
 
 Draw = Callable[[int], None]
 """Draws so many frames, to the last pixel."""
 
 
-def drawing(console: Console) -> Draw:
-    def draw(frames: int) -> None:
-        console.step(frames)
-        console.machine.vdp.finish()
-
-    return draw
+def drawing(console: Console, read: bool = False) -> Draw:
+    """With `read` it is as in play, where each frame is read before the next begins."""
+    return partial(run_frames, console, read=read)
 
 
 def seconds_a_frame(draw: Draw, frames: int) -> float:
