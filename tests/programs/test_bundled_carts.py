@@ -8,6 +8,7 @@ from dreambox.carts.bundled import bundled_carts
 PLAYS = {
     "combiners": [((), 20, "combiners")],
     "demo": [((), 60, "demo-title"), (("start",), 1, None), (("left",), 40, "demo-race")],
+    "dungeon": [((), 20, "dungeon-title"), (("start",), 1, None), (("up", "x"), 10, "dungeon-spin")],
     "mirror": [((), 40, "mirror")],
     "model": [(("up", "a"), 12, "model")],
 }
