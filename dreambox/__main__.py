@@ -17,5 +17,12 @@ def original() -> None:
     original.main()
 
 
+def exported() -> None:
+    take_over_process()
+    from dreambox.cli import exported
+
+    exported.main()
+
+
 if __name__ == "__main__":
     main()

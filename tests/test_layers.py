@@ -22,7 +22,7 @@ LAYERS = (
     "console",
     "replay gym",
     "debug",
-    "frontends",
+    "frontends export",
     "cli testing",
     "__init__ __main__",
 )

@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 from dreambox.plumbing import file_kinds as kinds
+from dreambox.plumbing.exported import CONTENTS, RECORD
 from dreambox.plumbing.folders import CAPTURE_NAME
 from dreambox.storage.volume import is_clutter
 
@@ -50,6 +51,8 @@ def _reason(folder: Path, path: str) -> str | None:
         or (_is_environment_part(place, path) and _is_environment(folder))
     ):
         return "an environment of installed packages"
+    if os.path.exists(place / CONTENTS / RECORD):  # noqa: PTH110
+        return "an exported program"
     if not place.is_file():
         return None
     if place.suffix.lower() == ".dbx":

@@ -48,12 +48,7 @@ def pack(cart: Cart, output: Path) -> dict[str, str]:
         )
     check_outputs([Output("pack", output, _PACKED_EITHER_WAY)])
 
-    folder = cart.path.resolve()
-    contents = dict(cart.contents())
-    left_out = {
-        path: reason_to_leave_out(folder, path) or "not an ordinary file or folder of the cart"
-        for path in _others(folder, contents)
-    }
+    contents, left_out = dict(cart.contents()), left_out_of(cart)
     for path in contents:
         if os.fsencode(path).decode(errors="replace") != path:
             raise CartError(f"the name {path!r} is not UTF-8, so it cannot be packed")
@@ -67,6 +62,15 @@ def pack(cart: Cart, output: Path) -> dict[str, str]:
             if packed.is_python and trust.is_trusted(cart):
                 trust.remember(packed)
     return left_out
+
+
+def left_out_of(cart: Cart) -> dict[str, str]:
+    """What lies in its folder and is no part of it, and why."""
+    folder = cart.path.resolve()
+    return {
+        path: reason_to_leave_out(folder, path) or "not an ordinary file or folder of the cart"
+        for path in _others(folder, dict(cart.contents()))
+    }
 
 
 def _open_draft(draft: Path, output: Path) -> Cart:

@@ -13,7 +13,8 @@ from dreambox.plumbing.terminal import printable, printable_streams
 VERBS = {
     "run": "Play a cart, in a window or headless.",
     "new": "Start a game from a small working one.",
-    "pack": "Make a .dbx file from a cart's folder.",
+    "pack": "Make a .dbx or a disc from a cart's folder.",
+    "export": "Make a game a program that needs no Python.",
     "unpack": "Copy the files out of a .dbx or a disc.",
     "info": "Describe a cart, a disc or an asset.",
     "convert": "Convert an image or an animation.",
@@ -55,7 +56,7 @@ class Verbs(click.Group):
             raise  # click ends quietly
         except (DreamboxError, OSError) as error:
             click.echo(f"dreambox: {explain(error)}", err=True)
-            sys.exit(FAILED)
+            raise SystemExit(FAILED) from error  # an exported program shows the cause
 
 
 def _is_cart(word: str) -> bool:

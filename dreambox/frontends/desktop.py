@@ -17,6 +17,7 @@ from dreambox.frontends.options import RunOptions
 from dreambox.frontends.sdl.display import suitable_size
 from dreambox.frontends.sdl.window import Window
 from dreambox.input.controls import ControllerEvent
+from dreambox.plumbing import exported
 from dreambox.plumbing.terminal import printable
 from dreambox.settings import offer_template, settings_path
 from dreambox.settings.schema import Table
@@ -174,7 +175,7 @@ class DesktopFrontend(LiveFrontend):
         clicked, dropped, window.bar_clicked, window.dropped = window.bar_clicked, window.dropped, False, None
         if self.options.launch:
             return
-        if dropped:
+        if dropped and not exported.game():
             self.menu.offer(dropped)
         elif clicked and not self.viewer.cover:
             self._open_menu()

@@ -18,6 +18,7 @@ from dreambox.devices.game import Outcome
 from dreambox.errors import DreamboxError
 from dreambox.frontends.loop.main_loop import FAILED, MainLoop
 from dreambox.frontends.recording.pictures import Picture, save_png
+from dreambox.plumbing.children import module_command
 from dreambox.plumbing.file_kinds import PNG, head
 from dreambox.plumbing.outputs import Output, check_outputs
 from dreambox.plumbing.terminal import one_line
@@ -78,7 +79,7 @@ def command_for(game: str, trust: bool) -> list[str]:
 
     A cart is never executed, whatever its mode: its first line is its sender's, and could skip the question.
     """
-    run = [sys.executable, "-P", "-m", "dreambox", "run", *(["--trust"] if trust else [])]
+    run = [*module_command("dreambox"), "run", *(["--trust"] if trust else [])]
     if os.path.exists(game):  # noqa: PTH110 (Path.exists raises for a long command line)
         path = Path(game).absolute()
         return [*run, os.fspath(path)] if _is_cart(path) else [os.fspath(path)]

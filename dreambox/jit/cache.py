@@ -11,6 +11,7 @@ import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from itertools import repeat
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,6 +20,7 @@ import llvmlite.binding as llvm
 
 from dreambox.errors import DreamboxError
 from dreambox.jit import target
+from dreambox.jit.target import Target
 from dreambox.plumbing import code_cache
 from dreambox.plumbing.capacity import core_count, memory_size
 from dreambox.plumbing.children import run_module
@@ -59,33 +61,37 @@ class Compiled(NamedTuple):
         return [path for path, known in self.sources.items() if source_digest(path) != known]
 
 
-def _path(module: str) -> Path:
-    machine = target.triple(), target.cpu(), target.checked()
+def _path(module: str, machine: Target) -> Path:
     setting = sys.modules[module].__file__, llvmlite.__version__, machine
     return cache_folder() / "kernels" / f"{module}-{digest(repr(setting).encode())[:16]}"
 
 
-def _cached(module: str) -> bytes | None:
-    stored = code_cache.read(_path(module))
+def _cached(module: str, machine: Target) -> bytes | None:
+    stored = code_cache.read(_path(module, machine))
     if stored is None:
         return None
     compiled = Compiled.from_bytes(stored)
     return None if compiled.changed_sources() else compiled.object_file
 
 
-def _compile(module: str) -> bytes:
-    child = run_module("dreambox.jit.backend", module)
+def _compile(module: str, machine: Target) -> bytes:
+    child = run_module("dreambox.jit.backend", module, variables=machine.variables())
     if child.returncode or not child.stdout.startswith(b"{"):
         reason = child.stderr.decode(errors="replace") or f"the compiler ended with status {child.returncode}"
         raise DreamboxError(f"could not compile {module}:\n{reason}")
     compiled = Compiled.from_bytes(child.stdout)
-    code_cache.write(_path(module), child.stdout)
+    code_cache.write(_path(module, machine), child.stdout)
     if changed := compiled.changed_sources():  # its structs may no longer be the ones that Python has
         raise DreamboxError(f"{changed[0]} changed while this program was running: start it again")
     return compiled.object_file
 
 
-def _compilers_at_once() -> int:
+def object_file_for(module: str, machine: Target) -> bytes:
+    """Of a module that has been imported."""
+    return _cached(module, machine) or _compile(module, machine)
+
+
+def compilers_at_once() -> int:
     """One for each core, as far as half of the memory allows."""
     return max(1, min(core_count(), memory_size() // 2 // COMPILER_BYTES))
 
@@ -102,19 +108,19 @@ def _link(module: str, object_file: bytes) -> None:
 
 def load(*modules: str) -> None:
     with _lock:
-        missing = []
+        missing, machine = [], target.current()
         for module in modules:
             if module not in _engines:
-                if object_file := _cached(module):
+                if object_file := _cached(module, machine):
                     _link(module, object_file)
                 else:
                     missing.append(module)
         if not missing:
             return
         print("dreambox: compiling for this machine; later runs start at once", file=sys.stderr, flush=True)
-        with ThreadPoolExecutor(_compilers_at_once()) as pool:
+        with ThreadPoolExecutor(compilers_at_once()) as pool:
             # Ctrl-C or an error inside `map` cancels the modules that have not begun.
-            for index, object_file in enumerate(pool.map(_compile, missing)):
+            for index, object_file in enumerate(pool.map(_compile, missing, repeat(machine))):
                 _link(missing[index], object_file)
                 print(f"dreambox: compiled {index + 1} of {len(missing)}", file=sys.stderr, flush=True)
 

@@ -8,10 +8,15 @@ import ctypes
 import inspect
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any, Generic, TypeVar, get_args
+from typing import TYPE_CHECKING, Any, Generic, TypeVar, get_args
 
-from dreambox.jit import cache
 from dreambox.jit.memory import Span, Struct, c_type, span_of
+from dreambox.plumbing.exported import IS_EXPORTED
+
+if TYPE_CHECKING or not IS_EXPORTED:
+    from dreambox.jit import cache as loader
+else:
+    from dreambox.jit import libraries as loader
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Result = TypeVar("Result")
@@ -22,7 +27,8 @@ KERNELS: dict[Callable[..., Any], bool] = {}
 
 def _mark(function: Function, inline: bool) -> Function:
     KERNELS[function] = inline
-    cache.source_digest(function.__code__.co_filename)  # as imported, in case it changes before it is needed
+    if not IS_EXPORTED:  # as imported, in case it changes before it is needed
+        loader.source_digest(function.__code__.co_filename)
     return function
 
 
@@ -50,7 +56,7 @@ class Entry(Generic[Result]):
     @cached_property
     def address(self) -> int:
         """The C function, compiled first if the cache lacks it."""
-        return cache.address(self.function.__module__, self.function.__name__)
+        return loader.address(self.function.__module__, self.function.__name__)
 
     @cached_property
     def bare(self) -> Callable[..., Result]:
@@ -94,4 +100,4 @@ def entry(function: Callable[..., Result]) -> Entry[Result]:
 
 def prepare(*entries: Entry[Any]) -> None:
     """Have these ready, compiling side by side what the cache lacks, so that none compiles in play."""
-    cache.load(*dict.fromkeys(entry.function.__module__ for entry in entries))
+    loader.load(*dict.fromkeys(entry.function.__module__ for entry in entries))

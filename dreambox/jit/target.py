@@ -2,8 +2,30 @@
 
 import os
 from functools import cache
+from typing import NamedTuple
 
 import llvmlite.binding as llvm
+
+
+class Target(NamedTuple):
+    triple: str
+    cpu: str
+    features: str
+    checked: bool = False
+
+    def variables(self) -> dict[str, str]:
+        """The environment in which this is `current`."""
+        return {
+            "DREAMBOX_TRIPLE": self.triple,
+            "NUMBA_CPU_NAME": self.cpu,
+            "NUMBA_CPU_FEATURES": self.features,
+            "NUMBA_ENABLE_AVX": "1",
+            "DREAMBOX_CHECKED": str(int(self.checked)),
+        }
+
+
+def current() -> Target:
+    return Target(triple(), *cpu(), checked())
 
 
 def checked() -> bool:
@@ -15,7 +37,7 @@ def triple() -> str:
     """LLVM's name for the system. tools/systems sets another, to compile here what it runs under qemu."""
     name = os.environ.get("DREAMBOX_TRIPLE") or str(llvm.get_process_triple())
     # LLVM's loader for Windows' own format aborts on a negative offset, as a comparison with a constant has.
-    return f"{name}-elf" if "-windows-" in name else name
+    return f"{name}-elf" if "-windows-" in name and not name.endswith(("-elf", "-coff")) else name
 
 
 @cache

@@ -3,13 +3,27 @@
 import os
 import subprocess
 import sys
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
+
+from dreambox.plumbing.exported import IS_EXPORTED
+
+MODULE_FLAG = "--run-module"  # an exported program's word for `-m`
 
 
-def run_module(module: str, *arguments: str, given: bytes = b"") -> subprocess.CompletedProcess[bytes]:
+def module_command(module: str) -> list[str]:
+    return [sys.executable, MODULE_FLAG, module] if IS_EXPORTED else [sys.executable, "-P", "-m", module]
+
+
+def run_module(
+    module: str, *arguments: str, given: bytes = b"", variables: Mapping[str, str] = {}, **options: Any
+) -> subprocess.CompletedProcess[bytes]:
     """Like `python -m module`, with `given` as its standard input, and its output captured."""
     # The child finds modules where we do, and not in the current folder, which may be a stranger's cart.
     search = [str(Path(folder).resolve()) for folder in sys.path if folder and Path(folder) != Path.cwd()]
     environment = os.environ | {"PYTHONPATH": os.pathsep.join([str(Path(__file__).parents[2]), *search])}
-    command = [sys.executable, "-P", "-m", module, *arguments]
-    return subprocess.run(command, env=environment, input=given, capture_output=True)
+    command = [*module_command(module), *arguments]
+    return subprocess.run(
+        command, env={**environment, **variables}, input=given, capture_output=True, **options
+    )

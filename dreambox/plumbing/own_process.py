@@ -7,6 +7,8 @@ import sys
 import threading
 from typing import NoReturn
 
+from dreambox.plumbing.exported import IS_EXPORTED
+
 _HASH_SEED = "0"
 # Of Windows's job objects.
 _EXTENDED_LIMITS, _KILL_ON_CLOSE, _SPARE_GRANDCHILDREN, _LIMIT_AND_END = 9, 0x2000, 0x1000, 0x101
@@ -14,7 +16,7 @@ _EXTENDED_LIMITS, _KILL_ON_CLOSE, _SPARE_GRANDCHILDREN, _LIMIT_AND_END = 9, 0x20
 
 def take_over_process() -> None:
     """Call it first thing in a command. It may start the command again, and then does not return."""
-    is_restartable = not getattr(sys, "frozen", False)  # an exported game sets its seed when it is built
+    is_restartable = not IS_EXPORTED  # an exported game sets its seed when it is built
     is_restartable &= "pdb" not in sys.modules  # it would start again too, and forget its breakpoints
     if sys.flags.hash_randomization and is_restartable and not _has_restarted():
         _restart()

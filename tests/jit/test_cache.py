@@ -129,12 +129,12 @@ def test_first_runs_work_side_by_side_and_with_nowhere_to_cache(toy):
 def test_an_interrupted_first_run_compiles_no_more(monkeypatch):
     begun = []
 
-    def interrupted(module):
+    def interrupted(module, machine):
         begun.append(module)
         time.sleep(0.1)
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(cache, "_cached", lambda module: None)
+    monkeypatch.setattr(cache, "_cached", lambda *_: None)
     monkeypatch.setattr(cache, "_compile", interrupted)
     monkeypatch.setattr(cache, "core_count", lambda: 1)
     with pytest.raises(KeyboardInterrupt):

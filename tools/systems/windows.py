@@ -50,8 +50,10 @@ def prepare() -> Python:
     """With the checkout installed."""
     need_program("wine", "wine", "wine64")
     root = built("windows-python", install_python, PYTHON) / "python"
-    # pip judges markers by the system that it runs on, so it would leave out colorama.
-    requirements = [*REQUIREMENTS, *PYPROJECT["build-system"]["requires"], "colorama", "pip"]
+    # pip judges markers by the system that it runs on, so it would leave these out.
+    windows_only = ["colorama", "pefile", "pywin32-ctypes"]
+    tools = [*PYPROJECT["build-system"]["requires"], *PROJECT["optional-dependencies"]["export"], "pip"]
+    requirements = [*REQUIREMENTS, *tools, *windows_only]
     packages = wheels("windows-wheels", ["win_amd64"], PYTHON, requirements)
     environment = WINE | {"WINEPATH": f"{windows_path(root)};{windows_path(root / 'Library' / 'bin')}"}
 

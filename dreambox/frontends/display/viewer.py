@@ -14,6 +14,7 @@ from dreambox.frontends.loop.main_loop import MainLoop
 from dreambox.frontends.recording.pictures import Picture, capture_path, save_png
 from dreambox.frontends.sdl.window import Window
 from dreambox.input.controls import Event
+from dreambox.plumbing import exported
 from dreambox.plumbing.terminal import one_line
 from dreambox.settings import Settings
 
@@ -91,7 +92,7 @@ class Viewer:
             self._loop.leave()
         if self._title != self._drawn_title:
             self._drawn_title = self._title
-            self.window.set_title(f"{self._title} - dreambox")
+            self.window.set_title(exported.title() if exported.game() else f"{self._title} - dreambox")
         if self.cover:
             picture, overlay, hints = self.cover.picture(), "", []
         else:

@@ -28,7 +28,7 @@ def _quick_import() -> Iterator[None]:
 with _quick_import():
     import sdl2
 
-__all__ = ["events", "last_error", "quietly", "sdl2", "start"]
+__all__ = ["events", "last_error", "quietly", "sdl2", "show_error", "start"]
 
 _HINTS = {
     b"SDL_NO_SIGNAL_HANDLERS": b"1",
@@ -40,6 +40,12 @@ _HINTS = {
 
 def last_error() -> str:
     return str(sdl2.SDL_GetError().decode(errors="replace"))
+
+
+def show_error(title: str, text: str) -> None:
+    """In a box of the system's own, until it is dismissed. With no display, nothing happens."""
+    words = (each.encode(errors="replace") for each in (title, text))
+    sdl2.SDL_ShowSimpleMessageBox(sdl2.SDL_MESSAGEBOX_ERROR, *words, None)
 
 
 @contextlib.contextmanager

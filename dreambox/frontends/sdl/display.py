@@ -10,6 +10,7 @@ from dreambox.devices.screen import HEIGHT, WIDTH
 from dreambox.errors import DreamboxError
 from dreambox.frontends import sdl
 from dreambox.frontends.sdl import sdl2
+from dreambox.plumbing import exported
 
 BAR_HEIGHT = 22  # of the strip under the picture, when that is HEIGHT high
 _MOST_OF_THE_SCREEN = 0.95  # a title bar needs the rest
@@ -22,7 +23,7 @@ _DEVICE_CLASSES = {"mouse": 1, "kbd": 2}  # SDL's, by the kernel's handler
 def start_display(required: bool) -> bool:
     """Whether there is one. SDL falls back to a driver that shows nothing, which counts only if asked for."""
     for desktop in ("X11", "WAYLAND"):  # or the task bar says "python"
-        os.environ.setdefault(f"SDL_VIDEO_{desktop}_WMCLASS", "dreambox")
+        os.environ.setdefault(f"SDL_VIDEO_{desktop}_WMCLASS", exported.title())
     with suppress(OSError):  # it is not Linux
         os.environ.setdefault("SDL_EVDEV_DEVICES", evdev_devices(_INPUT_DEVICES.read_text(errors="replace")))
     if sdl.start(sdl2.SDL_INIT_VIDEO):

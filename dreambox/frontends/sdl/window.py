@@ -13,6 +13,7 @@ from dreambox.frontends.sdl import sdl2
 from dreambox.frontends.sdl.display import BAR_HEIGHT, lacks_gpu, start_display
 from dreambox.frontends.sdl.window_input import WindowInput
 from dreambox.input.controls import Event
+from dreambox.plumbing import exported
 
 __all__ = ["Window", "start_display"]
 
@@ -33,9 +34,12 @@ class Window:
         else:
             sdl2.SDL_SetHint(sdl2.SDL_HINT_RENDER_VSYNC, b"1")
         # Hidden until it has a renderer, for which SDL may have to make the window anew.
+        title = exported.title().encode(errors="replace")
         self._window = _made(
-            sdl2.SDL_CreateWindow(b"dreambox", centre, centre, *size, flags | sdl2.SDL_WINDOW_HIDDEN)
+            sdl2.SDL_CreateWindow(title, centre, centre, *size, flags | sdl2.SDL_WINDOW_HIDDEN)
         )
+        if exported.IS_EXPORTED:
+            self._set_icon(exported.contents() / exported.ICON)
         with sdl.quietly():
             renderer = sdl2.SDL_CreateRenderer(self._window, -1, 0)
         self._renderer = _made(renderer)
@@ -122,6 +126,15 @@ class Window:
             elif event.type == sdl2.SDL_DROPFILE:
                 self.dropped = Path(os.fsdecode(event.drop.file))
         return found
+
+    def _set_icon(self, path: Path) -> None:
+        from PIL import Image
+
+        with Image.open(path) as image:
+            pixels, layout = image.tobytes(), (*image.size, 32, 4 * image.width, sdl2.SDL_PIXELFORMAT_RGBA32)
+        surface = sdl2.SDL_CreateRGBSurfaceWithFormatFrom(pixels, *layout)
+        sdl2.SDL_SetWindowIcon(self._window, surface)
+        sdl2.SDL_FreeSurface(surface)
 
     def _in_real_pixels(self, x: int, y: int) -> tuple[int, int]:
         (width, height), (across, down) = self.size, _pair(sdl2.SDL_GetWindowSize, self._window)

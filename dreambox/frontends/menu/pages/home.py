@@ -4,6 +4,7 @@ from dreambox.frontends.display.play import Play
 from dreambox.frontends.library.slots import LAST_QUIT
 from dreambox.frontends.menu.page import Item, Page
 from dreambox.frontends.menu.pages import Context, cards, carts, controls, settings, states
+from dreambox.plumbing import exported
 
 
 def page(context: Context) -> Page:
@@ -22,7 +23,7 @@ def page(context: Context) -> Page:
             Item("Load state", to(states.loading, keys)),
             Item("Reset", context.then_resume(keys.reset), note="Load state can undo this."),
         ]
-    if not desktop.options.launch:
+    if not (desktop.options.launch or exported.game()):
         items.append(Item("Games", to(carts.games), note="Recent and bundled games, or any other cart."))
     *tools, quit = _tools(context)
     items += [*tools, Item("Log", to(_log, play)), quit]
