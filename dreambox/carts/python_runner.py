@@ -22,7 +22,9 @@ from dreambox.errors import DreamboxError
 from dreambox.machine import Machine
 from dreambox.plumbing.terminal import printable
 
-OUR_CODE = (f"{Path(__file__).parents[1]}{os.sep}", "<frozen importlib", importlib.__file__)
+# As tracebacks name it, which in an exported program is not as `__file__` does.
+_PACKAGE = Path(printable.__code__.co_filename).parents[1]
+OUR_CODE = (f"{_PACKAGE}{os.sep}", "<frozen importlib", importlib.import_module.__code__.co_filename)
 
 
 class PythonRunner:

@@ -22,8 +22,8 @@ from dreambox.export.errors import ExportError
 from dreambox.export.icons import icon_from_screen, read_icon
 from dreambox.export.imports import installed_imports
 from dreambox.export.staging import named_by, stage
-from dreambox.jit import cache, libraries, target
-from dreambox.plumbing.exported import CONTENTS, GAME, ICON, RECORD, ExportedGame
+from dreambox.jit import cache, libraries
+from dreambox.plumbing.exported import CONTENTS, GAME, ICON, KERNELS, RECORD, ExportedGame
 
 Tell = Callable[[str], None]
 
@@ -70,7 +70,7 @@ def _draft_for(output: Path) -> Iterator[Path]:
     _require_free(output)
     nearest = next(place for place in (output.resolve(), *output.resolve().parents) if place.exists())
     try:
-        draft = TemporaryDirectory(prefix=_DRAFT, dir=nearest)
+        draft = TemporaryDirectory(prefix=_DRAFT, dir=nearest, ignore_cleanup_errors=True)
     except OSError as error:
         raise ExportError(f"{output} cannot be made: {nearest}: {error.strerror}") from None
     with draft as name:
@@ -113,15 +113,13 @@ class _Export:
         }
         best, kernel_modules = libraries.best_instruction_set(), kernels.kernel_modules(modules)
         builds = {
-            each: [partial(kernels.build, module, each, self._own) for module in kernel_modules]
+            each: [partial(kernels.build, module, each, self._own / KERNELS) for module in kernel_modules]
             for each in libraries.instruction_sets()
         }
 
         self._run("compiling for this processor", builds.pop(best))
         self._tell("trying the cart")
-        # Where their format is the same, the trial finds those kernels in the cache.
-        machine = kernels.target_for(best, target.triple())
-        tried = trial.try_cart(sample, work, machine.variables() if machine.triple == target.triple() else {})
+        tried = trial.try_cart(sample, work, {libraries.VARIABLE: str(self._own / KERNELS)})
         (chosen_icon or icon_from_screen(tried.picture)).save(self._own / ICON)
 
         imports |= tried.modules

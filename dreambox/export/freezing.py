@@ -14,7 +14,6 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import dreambox
 from dreambox.export import licences, scrubbing
 from dreambox.export.errors import ExportError
 from dreambox.plumbing.children import run_module
@@ -22,6 +21,7 @@ from dreambox.plumbing.exported import CONTENTS
 
 Files = list[tuple[str, str, str]]  # PyInstaller's: the name in the result, the source, and the kind
 
+_ROOT = Path(__file__).parents[1]
 _COMPILER = ("numba", "llvmlite")
 # Ours that need it, or a tool that a player has not got.
 _FOR_AUTHORS = ("jit.backend", "jit.cache", "jit.target", "export", "testing", "gym")
@@ -31,7 +31,7 @@ _UNWANTED = (  # unless the cart imports them; readline is under the GPL
     *("distutils", "venv", "nis", "numpy.f2py", "numpy.distutils", "sitecustomize", "usercustomize"),
 )
 # Every Linux desktop has these, and an older copy would stop its graphics drivers from loading.
-_THE_PLAYERS_OWN = re.compile(r"lib(stdc\+\+|gcc_s)\.so[.\d]*")
+_THE_PLAYERS_OWN = re.compile(r"lib(stdc\+\+|gcc_s|mvec)\.so[.\d]*")
 _INSTALLERS_NOTES = re.compile(r"\.(dist|egg)-info[/\\](?!METADATA|PKG-INFO|entry_points\.txt)")
 _START = "from dreambox.__main__ import exported\n\nexported()\n"
 _MISSING_LICENCES = "missing.json"
@@ -73,11 +73,13 @@ def build(plan: Plan) -> None:
 
     work = Path(plan.work)
     found = _analyse(plan)
-    binaries, datas = (
-        scrubbing.scrubbed(_wanted(files), work / "scrubbed") for files in (found.binaries, found.datas)
+    modules = PYZ(found.pure)
+    binaries, datas, modules.dependencies = (
+        scrubbing.scrubbed(_wanted(files), work / "scrubbed")
+        for files in (found.binaries, found.datas, modules.dependencies)
     )
     program = EXE(
-        PYZ(found.pure),
+        modules,
         found.scripts,
         [("hash_seed=0", None, "OPTION")],  # see plumbing/own_process.py
         exclude_binaries=True,
@@ -110,7 +112,7 @@ def _analyse(plan: Plan) -> Any:
     if plan.is_emulator:  # for the Python carts that it may be given
         hidden += sorted(name for name in sys.stdlib_module_names if not name.startswith("_"))
     datas, binaries = [*_our_files(plan), *copy_metadata("dreambox")], _loaded_by_path(plan)
-    search = [scrubbing.build_settings(Path(plan.work) / "settings"), Path(dreambox.__file__).parents[1]]
+    search = [scrubbing.build_settings(Path(plan.work) / "settings"), _ROOT.parent]
     for top in sorted(tops - sys.stdlib_module_names):
         if ours.isdisjoint(map(_canonical, owners.get(top, ()))) and (spec := _spec_of(top)):
             search += [Path(place).parent for place in spec.submodule_search_locations or [spec.origin]]
@@ -166,8 +168,8 @@ def _required(distributions: Iterable[str], without: Collection[str] = ()) -> se
 
 def _our_files(plan: Plan) -> list[tuple[str, str]]:
     """Each with the folder that it goes in. A game has no use for the other games."""
-    root, programs = Path(dreambox.__file__).parent, Path(str(resources.files("dreambox.programs")))
-    files = {path: path.relative_to(root) for path in root.rglob("*") if path.suffix != ".py"}
+    programs = Path(str(resources.files("dreambox.programs")))
+    files = {path: path.relative_to(_ROOT) for path in _ROOT.rglob("*") if path.suffix != ".py"}
     files = {path: place for path, place in files.items() if not path.is_relative_to(programs)}
     for path in programs.rglob("*"):
         if plan.is_emulator or path.relative_to(programs).parts[0] in ("__init__.py", "vu"):

@@ -10,7 +10,6 @@ from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import dreambox
 from dreambox.export.errors import ExportError
 from dreambox.jit import cache, libraries, target
 from dreambox.jit.entries import Entry
@@ -18,7 +17,7 @@ from dreambox.jit.libraries import InstructionSet
 
 # All that LLVM makes a kernel call.
 _WINDOWS_IMPORTS = {"ucrtbase": ["memcpy", "memmove", "memset"], "ntdll": ["__chkstk"]}
-_ROOT = Path(dreambox.__file__).parent
+_ROOT = Path(__file__).parents[1]
 
 
 def our_modules() -> dict[str, Path]:
@@ -43,9 +42,9 @@ def target_for(instruction_set: InstructionSet, triple: str) -> target.Target:
     return target.Target(native, instruction_set.cpu, instruction_set.features)
 
 
-def build(module: str, instruction_set: InstructionSet, contents: Path) -> None:
+def build(module: str, instruction_set: InstructionSet, folder: Path) -> None:
     machine = target_for(instruction_set, target.triple())
-    library = libraries.path_of(contents, instruction_set, module)
+    library = libraries.path_of(folder, instruction_set, module)
     library.parent.mkdir(parents=True, exist_ok=True)
     library.write_bytes(link(cache.object_file_for(module, machine), entries_of(module), machine.triple))
 
@@ -63,7 +62,7 @@ def link(object_file: bytes, entries: list[str], triple: str) -> bytes:
                 folder,
                 "build-lib",
                 "-dynamic",
-                "-fstrip",
+                "-OReleaseSmall",
                 "-fno-compiler-rt",
                 *system,
                 "-femit-bin=library",

@@ -49,12 +49,10 @@ def _of_python() -> list[str]:
 def _of_distribution(distribution: metadata.Distribution) -> list[str]:
     files = (file for file in distribution.files or () if file.parts[0].endswith("-info"))
     texts = _texts(Path(str(file.locate())) for file in files if _LICENCE_NAME.search(str(file)))
-    return (
-        texts
-        or distribution.metadata.get_all("License-Expression")
-        or distribution.metadata.get_all("License")
-        or []
+    names = (
+        name for key in ("License-Expression", "License") for name in distribution.metadata.get_all(key, [])
     )
+    return [*names, *texts]
 
 
 def _from_conda(library: Path) -> tuple[str, list[str]] | None:

@@ -13,15 +13,18 @@ import sys
 import sysconfig
 from pathlib import Path
 
-_EVERYONES = ("/usr/local", "/var/tmp")  # as is any folder at the top, but /root
+_EVERYONES = ("/usr", "/var/tmp", "/opt/homebrew", "/Library")  # as is any folder at the top, but /root
 
 
 def private_folders() -> list[Path]:
-    """The longest first."""
-    places = {sys.prefix, sys.base_prefix, sysconfig.get_config_var("prefix") or sys.prefix, Path.home()}
-    folders = {each for place in map(Path, places) for each in (place, place.resolve())}
-    private = (each for each in folders if len(each.parts) > 2 or each == Path("/root"))
-    return sorted((each for each in private if str(each) not in _EVERYONES), key=lambda each: -len(str(each)))
+    """The longest first. The last name in Python's own path stays: linkers share the ends of strings, and
+    the end of versions/3.11.7 is where `sys.version` comes from."""
+    pythons = map(Path, (sys.prefix, sys.base_prefix, sysconfig.get_config_var("prefix") or sys.prefix))
+    places = [Path.home(), *(python.parent for python in pythons)]
+    folders = {each for place in places for each in (place, place.resolve())}
+    deep = (each for each in folders if len(each.parts) > 2 or each == Path("/root"))
+    private = (each for each in deep if not any(map(each.is_relative_to, _EVERYONES)))
+    return sorted(private, key=lambda each: -len(str(each)))
 
 
 def without_private_folders(data: bytes) -> bytes:

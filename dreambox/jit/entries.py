@@ -10,13 +10,13 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Generic, TypeVar, get_args
 
+from dreambox.jit import libraries
 from dreambox.jit.memory import Span, Struct, c_type, span_of
-from dreambox.plumbing.exported import IS_EXPORTED
 
-if TYPE_CHECKING or not IS_EXPORTED:
+if TYPE_CHECKING or not libraries.FOLDER:
     from dreambox.jit import cache as loader
 else:
-    from dreambox.jit import libraries as loader
+    loader = libraries
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Result = TypeVar("Result")
@@ -27,7 +27,7 @@ KERNELS: dict[Callable[..., Any], bool] = {}
 
 def _mark(function: Function, inline: bool) -> Function:
     KERNELS[function] = inline
-    if not IS_EXPORTED:  # as imported, in case it changes before it is needed
+    if not libraries.FOLDER:  # as imported, in case it changes before it is needed
         loader.source_digest(function.__code__.co_filename)
     return function
 

@@ -5,6 +5,7 @@ object files as the cache would, linked beforehand: a library for each module an
 """
 
 import ctypes
+import os
 import platform
 import sys
 from functools import cache
@@ -15,6 +16,8 @@ from dreambox.errors import DreamboxError
 from dreambox.plumbing import exported
 
 SUFFIX = {"win32": ".dll", "darwin": ".dylib"}.get(sys.platform, ".so")
+VARIABLE = "DREAMBOX_KERNELS"  # with which the exporter plays a cart on the libraries that it has made
+FOLDER = exported.contents() / exported.KERNELS if exported.IS_EXPORTED else os.environ.get(VARIABLE, "")
 
 
 class InstructionSet(NamedTuple):
@@ -44,13 +47,13 @@ def best_instruction_set() -> InstructionSet:
     return next(each for each in instruction_sets() if all(has[name] for name in each.needs))
 
 
-def path_of(contents: Path, instruction_set: InstructionSet, module: str) -> Path:
-    return contents / exported.KERNELS / instruction_set.cpu / (module + SUFFIX)
+def path_of(folder: Path, instruction_set: InstructionSet, module: str) -> Path:
+    return folder / instruction_set.cpu / (module + SUFFIX)
 
 
 @cache
 def _library(module: str) -> ctypes.CDLL:
-    path = path_of(exported.contents(), best_instruction_set(), module)
+    path = path_of(Path(FOLDER), best_instruction_set(), module)
     if not path.exists():
         raise DreamboxError(f"{path} is missing: unpack the whole of this program's folder again")
     return ctypes.CDLL(str(path))
