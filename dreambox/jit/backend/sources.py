@@ -12,7 +12,8 @@ from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from importlib.util import resolve_name
 from types import CodeType, ModuleType
 
-LOADER = "dreambox.jit.cache"  # every kernel imports it, but it only keeps and links the code
+# Every kernel imports these, but they only keep and load the code.
+LOADERS = {"dreambox.jit.cache", "dreambox.jit.libraries"}
 
 _texts: dict[str, bytes] = {}  # by module name
 
@@ -61,7 +62,7 @@ def reached_from(*modules: str) -> dict[str, bytes]:
     """The text of these modules, and of the recorded ones that they lead to, by path."""
     reached, pending = set(modules), list(modules)
     while pending:
-        found = (set(_imported_by(pending.pop())) & _texts.keys()) - reached - {LOADER}
+        found = (set(_imported_by(pending.pop())) & _texts.keys()) - reached - LOADERS
         reached |= found
         pending += found
     return {str(sys.modules[name].__file__): _texts[name] for name in sorted(reached)}
