@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from dreambox import vu
 from dreambox.devices.screen import HEIGHT, WIDTH
+from dreambox.jit import address_of
 from dreambox.vdp import readback, saving
 from dreambox.vdp.constants import (
     PACKED_SIZE,
@@ -31,6 +32,7 @@ from dreambox.vdp.constants import (
 from dreambox.vdp.core import Core, Stats
 from dreambox.vdp.front import dispatch
 from dreambox.vdp.front.commands import ARGUMENTS, Call, VdpError, explain
+from dreambox.vdp.front.python_calls import Port, short_way
 from dreambox.vdp.memory.decoders import upload_size
 from dreambox.vdp.memory.image import NATIVE
 from dreambox.vdp.memory.surface import COLOR
@@ -47,20 +49,45 @@ BOOT_PROGRAM = vu.assemble(
     "<boot program>",
 )
 CALL = SimpleNamespace(**Call.__members__)  # Python 3.11 takes 0.1 µs to find a member of an enum
-# A Command. Few calls use its last arguments, and a function with *arguments costs 0.3 µs more.
-_REST = struct.Struct(f"={ARGUMENTS - 4}i")
-_pack_command = struct.Struct(f"=qi4i{_REST.size}s").pack
+_pack_command = struct.Struct(f"=qi{ARGUMENTS}i").pack
 
 
-def _bytes_of(data: Data, what: str) -> bytes:
+def _checked(data: Data, what: str) -> NDArray[Any] | bytes:
     if isinstance(data, np.ndarray):
         if data.dtype.char in "dlqO":  # what NumPy makes of Python's numbers is never what the VDP reads
             raise VdpError(f"{what} cannot be {data.dtype}: convert them, with astype('f4') or astype('u1')")
-        return data.tobytes()
+        return data
     try:
         return data if isinstance(data, bytes) else memoryview(data).tobytes()
     except TypeError:
         raise VdpError(f"{what} must be a NumPy array or bytes, not {type(data).__name__}") from None
+
+
+def _size(data: NDArray[Any] | bytes) -> int:
+    return len(data) if isinstance(data, bytes) else data.nbytes
+
+
+def _as_bytes(data: NDArray[Any] | bytes) -> bytes:
+    return data if isinstance(data, bytes) else data.tobytes()
+
+
+class _LongWay:
+    """For the calls that python_calls.py passes on."""
+
+    def __init__(self, core: Core) -> None:
+        self._registers = core.registers
+        self.put_off: Callable[[], None] | None = None
+
+    def __call__(self, call: Call, data: NDArray[Any] | bytes, *arguments: int) -> None:
+        if self.put_off:
+            self.put_off()
+        data = _as_bytes(data)
+        try:
+            command = _pack_command(len(data), call, *arguments, *[0] * (ARGUMENTS - len(arguments)))
+        except struct.error as error:
+            raise VdpError(f"{call.name.lower()} takes enums and 32-bit integers: {error}") from None
+        if fault := dispatch.execute.bare(ctypes.byref(self._registers), command, data):
+            raise VdpError(f"{call.name.lower()}: {explain(fault, self._registers.culprit)}")
 
 
 def _float_bits(value: float) -> int:
@@ -92,11 +119,11 @@ class Vdp:
         self.readbacks = 0
         """How often the cart has read pixels or a depth count, which differ a little between scales."""
         self._deferring = False
-        self._execute, self._registers = dispatch.execute.bare, ctypes.byref(self.core.registers)
+        self._port = Port(execute=dispatch.execute.address, registers=address_of(self.core.registers))
+        self._long_way = _LongWay(self.core)
+        self._call = short_way(dispatch.call_from_python.address, self._port, self._long_way)
         self._textures = self.core.memory.textures
         # For the sdk.
-        self.put_off: Callable[[], None] | None = None
-        """Sends the draws that it holds back, and unsets itself. Any call that could tell calls it first."""
         self.make_room: Callable[[], bool] | None = None
         """Called when texture memory is full. Returns whether it released anything."""
         self.last_clear_alpha: int | None = None
@@ -122,17 +149,14 @@ class Vdp:
         self.set_vu_stride(BOOT_STRIDE)
         self.upload_vu_program(BOOT_PROGRAM)
 
-    def _call(
-        self, call: Call, data: bytes, a: int = 0, b: int = 0, c: int = 0, d: int = 0, rest: Rect = ()
-    ) -> None:
-        if self.put_off:
-            self.put_off()
-        try:
-            command = _pack_command(len(data), call, a, b, c, d, _REST.pack(*rest) if rest else b"")
-        except struct.error as error:
-            raise VdpError(f"{call.name.lower()} takes enums and 32-bit integers: {error}") from None
-        if fault := self._execute(self._registers, command, data):
-            raise VdpError(f"{call.name.lower()}: {explain(fault, self.core.registers.culprit)}")
+    @property
+    def put_off(self) -> Callable[[], None] | None:
+        """Sends the draws that the sdk holds, and unsets itself. Any call that could tell calls it first."""
+        return self._long_way.put_off
+
+    @put_off.setter
+    def put_off(self, send: Callable[[], None] | None) -> None:
+        self._long_way.put_off, self._port.is_shut = send, send is not None
 
     def _caught_up(self) -> Core:
         if self.put_off:
@@ -150,16 +174,21 @@ class Vdp:
                 if not (self.make_room and self.make_room()):
                     raise
 
-    def _long_call(self, call: Call, data: bytes, *arguments: int) -> None:
-        a, b, c, d, *rest = *arguments, *[0] * (ARGUMENTS - len(arguments))
-        self._call(call, data, a, b, c, d, rest)
-
     def _handle(self, texture: Texture) -> int:
         if not isinstance(texture, Texture):
             raise VdpError(f"expected a texture from alloc_texture, not {type(texture).__name__}")
         if self._textures.get(texture.handle) is not texture:
             raise VdpError(f"{texture} is not allocated on this console")
         return texture.handle
+
+    def _bindable(self, texture: Texture | None) -> int:
+        if isinstance(texture, Texture) and self._textures.get(texture.handle) is texture:
+            return texture.handle
+        return (
+            -1
+            if texture is None or (isinstance(texture, Texture) and texture.released)
+            else self._handle(texture)
+        )
 
     # The target
 
@@ -185,15 +214,13 @@ class Vdp:
 
     def copy_fb_to_texture(self, source: Rect, destination: Rect, texture: Texture) -> None:
         """From the current target to an RGBA8888 texture, scaled with a linear filter."""
-        self._long_call(
-            CALL.COPY_FB_TO_TEXTURE, b"", self._handle(texture), *_rect(source), *_rect(destination)
-        )
+        self._call(CALL.COPY_FB_TO_TEXTURE, b"", self._handle(texture), *_rect(source), *_rect(destination))
 
     def submit_depth_query(
         self, reference: float, compare: Compare, x: int, y: int, width: int, height: int
     ) -> None:
         """Count the pixels of the rect where `reference compare stored` holds."""
-        self._long_call(CALL.SUBMIT_DEPTH_QUERY, b"", _float_bits(reference), compare, x, y, width, height)
+        self._call(CALL.SUBMIT_DEPTH_QUERY, b"", _float_bits(reference), compare, x, y, width, height)
 
     def get_depth_query_result(self) -> int:
         """The last query's count, once; 0 when none is pending."""
@@ -230,12 +257,11 @@ class Vdp:
         self._call(CALL.SET_TEX_COMBINE, b"", texture_op, vertex_op, 1 if texture_first else 0)
 
     def bind_texture(self, texture: Texture | None) -> None:
-        self.bind_texture_slot(0, texture)
+        self._call(CALL.BIND_TEXTURE, b"", 0, self._bindable(texture))
 
     def bind_texture_slot(self, unit: int, texture: Texture | None) -> None:
         """None, or a released texture, samples as opaque white."""
-        white = texture is None or (isinstance(texture, Texture) and texture.released)
-        self._call(CALL.BIND_TEXTURE, b"", unit, -1 if texture is None or white else self._handle(texture))
+        self._call(CALL.BIND_TEXTURE, b"", unit, self._bindable(texture))
 
     def set_sample_params(
         self, filter: Filter, wrap_u: Wrap = Wrap.REPEAT, wrap_v: Wrap = Wrap.REPEAT
@@ -277,26 +303,24 @@ class Vdp:
         self, texture: Texture, rect: Rect | None, data: Data, level: int = 0
     ) -> None:
         """A rect of None is the whole level."""
-        handle, texels = self._handle(texture), _bytes_of(data, "texels")
+        handle, texels = self._handle(texture), _checked(data, "texels")
         if level in range(texture.levels) and texture.format != TextureFormat.YUV420:
             whole = texture.image.levels[level or NATIVE]
             width, height = (whole.width, whole.height) if rect is None else _rect(rect)[2:]
             size = upload_size(texture.format, width, height)
-            if min(width, height) >= 0 and len(texels) != size:
+            if min(width, height) >= 0 and _size(texels) != size:
                 raise VdpError(
-                    f"{width}x{height} {texture.format.name} texels take {size} bytes, not {len(texels)}"
+                    f"{width}x{height} {texture.format.name} texels take {size} bytes, not {_size(texels)}"
                 )
-        self._long_call(
-            CALL.SET_TEXTURE_DATA, texels, handle, level, *(() if rect is None else (1, *_rect(rect)))
-        )
+        self._call(CALL.SET_TEXTURE_DATA, texels, handle, level, *(() if rect is None else (1, *_rect(rect))))
 
     def set_texture_data_yuv(self, texture: Texture, y: Data, u: Data, v: Data) -> None:
         """`u` and `v` are half the size both ways."""
-        handle, planes = self._handle(texture), [_bytes_of(plane, "a plane") for plane in (y, u, v)]
-        sizes, area = [len(plane) for plane in planes], texture.width * texture.height
+        handle, planes = self._handle(texture), [_checked(plane, "a plane") for plane in (y, u, v)]
+        sizes, area = [_size(plane) for plane in planes], texture.width * texture.height
         if texture.format == TextureFormat.YUV420 and sizes != [area, area // 4, area // 4]:
             raise VdpError(f"the planes of {texture} take {[area, area // 4, area // 4]} bytes, not {sizes}")
-        self._call(CALL.SET_TEXTURE_DATA_YUV, b"".join(planes), handle)
+        self._call(CALL.SET_TEXTURE_DATA_YUV, b"".join(map(_as_bytes, planes)), handle)
 
     # The vertex unit
 
@@ -315,19 +339,19 @@ class Vdp:
 
     def submit_vu(self, topology: Topology, vertices: Data) -> None:
         """Draw as many vertices as the stride goes into the data."""
-        self._call(CALL.SUBMIT_VU, _bytes_of(vertices, "vertices"), topology)
+        self._call(CALL.SUBMIT_VU, _checked(vertices, "vertices"), topology)
 
     def draw_geometry_packed(self, topology: Topology, vertices: Data) -> None:
         """`PACKED_VERTEX` records, through the current program, layout and stride."""
-        self._draw(CALL.SUBMIT_VU, topology, _bytes_of(vertices, "vertices"), PACKED_SIZE)
+        self._draw(CALL.SUBMIT_VU, topology, _checked(vertices, "vertices"), PACKED_SIZE)
 
     def draw_geometry(self, topology: Topology, vertices: Data) -> None:
         """`WIDE_VERTEX` records, which are packed first."""
-        self._draw(CALL.DRAW_GEOMETRY, topology, _bytes_of(vertices, "vertices"), WIDE_SIZE)
+        self._draw(CALL.DRAW_GEOMETRY, topology, _checked(vertices, "vertices"), WIDE_SIZE)
 
-    def _draw(self, call: Call, topology: Topology, data: bytes, vertex_size: int) -> None:
-        if len(data) % vertex_size:
-            raise VdpError(f"these vertices take {vertex_size} bytes each, but there are {len(data)} bytes")
+    def _draw(self, call: Call, topology: Topology, data: NDArray[Any] | bytes, vertex_size: int) -> None:
+        if _size(data) % vertex_size:
+            raise VdpError(f"these vertices take {vertex_size} bytes each, but there are {_size(data)} bytes")
         self._call(call, data, topology)
 
     @property

@@ -49,7 +49,7 @@ class Program:
 def code_of(program: Program | bytes) -> bytes:
     if not isinstance(program, (Program, bytes, bytearray, memoryview)):
         raise VuError(f"a program is bytes or what vu.assemble gives, not {type(program).__name__}")
-    code = bytes(program)
+    code = program._code if isinstance(program, Program) else bytes(program)
     if len(code) % 4 or len(code) > 4 * MAX_WORDS:
         raise VuError(f"a program is up to {MAX_WORDS} words of 4 bytes, not {len(code)} bytes")
     return code

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 Constant: TypeAlias = "ArrayLike | glm.vec4 | glm.mat4"
 FLOAT = np.dtype(np.float32)
+_GLM_FLOATS = "vec4", "mat4x4"
 _pack_vector = struct.Struct("=4f").pack
 
 
@@ -25,7 +26,7 @@ def floats(values: Constant, what: str) -> NDArray[np.float32]:
 
 def constant_bytes(value: Constant) -> bytes:
     """One slot from four numbers, or four slots from the columns of a 4x4 matrix."""
-    # The two usual forms go first, for speed.
+    # The usual forms go first, for speed.
     if type(value) is np.ndarray and value.dtype is FLOAT and value.shape == (4,):
         return value.tobytes()
     if isinstance(value, tuple):
@@ -33,6 +34,8 @@ def constant_bytes(value: Constant) -> bytes:
             return _pack_vector(*value)
         except (struct.error, OverflowError):
             pass
+    if type(value).__name__ in _GLM_FLOATS:  # by name, as most programs never import PyGLM
+        return bytes(value.to_bytes())  # type: ignore[union-attr]
     array = floats(value, "a constant")
     if array.shape not in ((4,), (4, 4)):
         raise VuError(f"a constant is 4 numbers or a 4x4 matrix, not an array of shape {array.shape}")

@@ -41,7 +41,7 @@ def main(options: Options) -> None:
             return statistics.median(times) / CALLS_A_FRAME * 1e6
 
         for statement in STATE_CALLS:
-            print(f"{statement}: {microseconds(statement):.2f} µs (1)")
+            print(f"{statement}: {microseconds(statement):.2f} µs (0.5)")
         copying = microseconds("sprite.tobytes()")
         for statement in DRAWS:
             cost = microseconds(statement) - copying

@@ -34,7 +34,7 @@ from dreambox.vdp.constants import (
     Winding,
     Wrap,
 )
-from dreambox.vdp.front import image_calls
+from dreambox.vdp.front import image_calls, python_calls
 from dreambox.vdp.front.commands import Call, Command, Fault
 from dreambox.vdp.front.draws import submit, submit_wide
 from dreambox.vdp.front.registers import Registers, record_fault
@@ -247,6 +247,11 @@ def execute(registers: Registers, command: Command, data: int) -> int:
             registers.listener, address_of(command), data, registers.culprit if uploaded else command.size
         )
     return fault
+
+
+@entry
+def call_from_python(owner: int, arguments: int, count: int) -> int:
+    return python_calls.answer(owner, arguments, count)
 
 
 @entry
