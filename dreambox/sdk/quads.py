@@ -10,6 +10,7 @@ from pyglm import glm
 from dreambox.sdk.errors import SdkError
 from dreambox.sdk.paint import Blend, colors_of
 from dreambox.sdk.programs import SPRITE
+from dreambox.sdk.space import Points
 from dreambox.sdk.vertices import set_layout
 from dreambox.vdp import Combiner, Filter, Texture, Topology, Vdp, Wrap
 
@@ -23,7 +24,7 @@ QUADS_A_DRAW = 1024  # their vertices stay in the processor's cache, and the VDP
 
 
 def make_quads(
-    positions: ArrayLike, angle: ArrayLike, scale: ArrayLike, box: ArrayLike, uvs: ArrayLike, color: ArrayLike
+    positions: Points, angle: ArrayLike, scale: ArrayLike, box: ArrayLike, uvs: ArrayLike, color: ArrayLike
 ) -> NDArray[np.float32]:
     """A row of `WORDS` for each position. Each other argument is one value, or one for each position."""
     colors = colors_of(color).view(np.uint32)[..., 0]

@@ -162,7 +162,7 @@ class Scene:
     def billboards(
         self,
         image: Paintable,
-        positions: ArrayLike,
+        positions: Points,
         *,
         size: ArrayLike = 1,
         color: ArrayLike = WHITE,

@@ -1,6 +1,8 @@
 """A scene's camera, lights and fog as its kernel takes them."""
 
-from typing import Any
+from contextlib import suppress
+from itertools import zip_longest
+from typing import Any, NamedTuple
 
 import numpy as np
 from pyglm import glm
@@ -10,20 +12,29 @@ from dreambox.sdk.drawing.records import MAX_LAMPS, Lamp, View
 from dreambox.sdk.errors import SdkError
 from dreambox.sdk.lighting.lights import Fog, Light, PointLight
 from dreambox.sdk.paint import rgba
-from dreambox.sdk.space import Camera, apply, normalized, xyz
+from dreambox.sdk.space import Camera, Floats3, apply, normalized, xyz
 from dreambox.sdk.vertices import along
 
 LAMP = np.dtype(Lamp)
 CHANGEABLE = list, bytearray, glm.vec3, glm.vec4, glm.dvec3, glm.ivec3
 
 
+class _Packed(NamedTuple):
+    """A point light as it was when its lamp was made."""
+
+    fields: dict[str, Any] | None
+    lamp: bytes
+    position: Floats3
+
+
 class Views:
-    """Makes a view again only when something in it has changed, and its lamps only when they have."""
+    """Makes a view again only when something in it has changed, and each lamp only when its light has."""
 
     def __init__(self) -> None:
         self._view = View()
         self._made_from: tuple[Any, ...] = ()
         self._fields_of_lights: list[dict[str, Any]] = []
+        self._packed: list[_Packed] = []
         self._lamps, self._positions = np.zeros(0, LAMP), np.zeros((0, 3))
 
     def current(self, camera: Camera, light: Light, fog: Fog | None, lights: list[PointLight]) -> View:
@@ -45,10 +56,11 @@ class Views:
             raise SdkError(
                 f"scene.lights is a list of up to {MAX_LAMPS} sdk.PointLight; the sun is scene.light"
             )
-        self._lamps = np.frombuffer(b"".join(bytes(each.record()) for each in lights), LAMP)
-        self._positions = np.reshape([xyz(each.position) for each in lights], (-1, 3))
+        self._packed = [_pack(*pair) for pair in zip_longest(lights, self._packed[: len(lights)])]
+        self._lamps = np.frombuffer(b"".join(each.lamp for each in self._packed), LAMP)
+        self._positions = np.reshape([each.position for each in self._packed], (-1, 3))
         self._fields_of_lights = [*map(vars, lights)]
-        return lights[:], [*map(_snapshot, lights)]
+        return lights[:], [each.fields for each in self._packed]
 
     def _make(self, camera: Camera, light: Light, fog: Fog | None) -> View:
         if fog and not fog.near < fog.far:
@@ -66,6 +78,13 @@ class Views:
             camera.far,
             span_of(lamps),
         )
+
+
+def _pack(light: PointLight, before: _Packed | None) -> _Packed:
+    with suppress(ValueError):  # a field has become an array
+        if before and before.fields == vars(light):
+            return before
+    return _Packed(_snapshot(light), bytes(light.record()), xyz(light.position))
 
 
 class _KeptArray:

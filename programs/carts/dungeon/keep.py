@@ -42,7 +42,7 @@ class Keep:
         scene.draw(self.sky, fog=False)
 
     def draw_fire(self, fires: list[glm.vec3]) -> None:
-        for spots, size in (np.array(self.torches), 1.2), (np.array(fires), 2.6):
+        for spots, size in (self.torches, 1.2), (fires, 2.6):
             self.scene.billboards(self.glow, spots, size=3 * size, color=(*FIRE, 70), blend=sdk.Blend.ADD)
             self.scene.billboards(self.flame, spots, size=size, color=(255, 180, 70), blend=sdk.Blend.ADD)
         embers = (SPECKS + np.array([0, self.machine.clock.seconds / 11, 0])) % 1 * (48, 9, 40) - (24, 1, 18)

@@ -49,6 +49,22 @@ def test_lights_can_be_added_moved_and_removed_between_draws(console):
         assert color_on_floor(console, scene, 0) == pytest.approx(color, abs=2)
 
 
+def test_a_light_that_moves_leaves_the_others_as_they_were_packed(console, monkeypatch):
+    still, moving = sdk.PointLight((0, 1, 0), RED, 99), sdk.PointLight([0, 1, 0], GREEN, 99)
+    scene, floor = from_above(console, light=DARK, lights=[still, moving]), sdk.plane(divisions=2)
+    scene.draw(floor)
+    assert color_on_floor(console, scene, 0) == pytest.approx([255, 255, 0], abs=2)
+    packed, record = [], sdk.PointLight.record
+    monkeypatch.setattr(sdk.PointLight, "record", lambda light: packed.append(light) or record(light))
+    moving.position[1] = -1
+    scene.draw(floor)
+    assert color_on_floor(console, scene, 0) == pytest.approx(RED, abs=2)
+    moving.position = np.array([0, 1, 0])
+    scene.draw(floor)
+    assert color_on_floor(console, scene, 0) == pytest.approx([255, 255, 0], abs=2)
+    assert packed == [moving, moving]
+
+
 def test_fog_reaches_everything_that_does_not_opt_out(console):
     scene = facing_scene(console, fog=sdk.Fog(BLUE, 0, 5))
     unlit = replace(wall(), lit=False)
