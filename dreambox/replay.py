@@ -159,6 +159,9 @@ class Replay:
 
     def _compare(self, console: Console, place: _Place) -> None:
         done = console.timeline.steps
+        if not self.keeps_scale and Scale(console.scale, console.antialias) != self._script.scale:
+            place.is_comparable = False  # a window has changed it, and targets carry over
+            return
         for action in self._script.actions(done):
             if isinstance(action, Check) and not console.crash and action.picture != picture_check(console):
                 place.is_comparable = False

@@ -1,11 +1,12 @@
 """Play in a window, with a menu between and over the games."""
 
 import time
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from dreambox.carts.errors import CartCrash
+from dreambox.errors import DreamboxError
 from dreambox.frontends.display.picture_control import PictureControl
 from dreambox.frontends.display.play import Play
 from dreambox.frontends.display.viewer import Viewer
@@ -113,7 +114,7 @@ class DesktopFrontend(LiveFrontend):
             self.controls.layout = self.viewer.hotkeys.layout = layout
             self.controllers.dead_zone = self.settings["sticks", "dead_zone"]
             self.window.smooth = self.settings["window", "smooth"]
-            if "fullscreen" in changes and changes["fullscreen"] != self.window.is_fullscreen:
+            if section == "window" and changes.get("fullscreen") == (not self.window.is_fullscreen):
                 self.window.toggle_fullscreen()
             if self.play:
                 self.play.session.ask(self.play.follow_settings)
@@ -158,7 +159,8 @@ class DesktopFrontend(LiveFrontend):
         console = play.session.console
         is_python = console and console.cart and console.cart.is_python
         if console and is_python and console.frame and (play.was_played or not self._moment):
-            self._moment = console.save_state()
+            with suppress(DreamboxError):  # it is packed, or has run too long
+                self._moment = console.save_state()
 
     def _tend_window(self) -> None:
         window, session = self.window, self.session

@@ -52,11 +52,11 @@ class Frontend:
 
             def load(console: Console) -> None:
                 try:
-                    console.load_state(state, session.report_progress)
+                    console.load_state(state, session.report_progress, strict=not game.options.watch)
                 except DreamboxError as error:
                     raise DreamboxError(f"{path}: {error}") from None
 
-            session.ask(load)
+            session.opening = load
         return session
 
     def next_game(self) -> Game | None:

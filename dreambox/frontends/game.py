@@ -1,5 +1,6 @@
 """A cart that has been chosen, checked and trusted, and how it boots."""
 
+from contextlib import suppress
 from typing import Any
 
 from dreambox.carts import trust
@@ -39,6 +40,10 @@ class Game:
             trust.require(cart, consent)
             self.suggested_controls = cart.manifest.controls
             return cart.is_python
+
+    def notice_edits(self) -> None:
+        with suppress(DreamboxError, OSError), open_cart(self.path) as cart:  # booting reports it
+            self.suggested_controls = cart.manifest.controls
 
     def boot(self, **surroundings: Any) -> Console:
         """`surroundings` are the front end's arguments for the console. A replay overrides them."""

@@ -13,15 +13,18 @@ from dreambox.devices.game import DEFAULT_DIFFICULTY, Outcome
 from dreambox.errors import DreamboxError
 from dreambox.frontends.frontend import Frontend
 from dreambox.frontends.game import Game
+from dreambox.frontends.library import slots
 from dreambox.frontends.loop import last_resort
 from dreambox.frontends.loop.main_loop import FAILED, MainLoop
 from dreambox.frontends.loop.session import Session
 from dreambox.frontends.loop.watch import Watcher
 from dreambox.frontends.options import RunOptions
 from dreambox.frontends.recording.outputs import add_outputs
+from dreambox.plumbing.folders import cache_folder, config_folder
 from dreambox.plumbing.terminal import stop_waiting_for_readers
 from dreambox.quilt import packets
 from dreambox.quilt.game_side import GameSide
+from dreambox.storage import default_card_folder
 
 
 def run(options: RunOptions) -> int:
@@ -33,10 +36,11 @@ def run(options: RunOptions) -> int:
     if is_probe:
         options, launcher = _for_probe(options), None
     game = None if options.cart is None else Game(options, options.trust or trust.ask)
-    _compile(options, game)
+    has_window = not (options.headless or launcher) and _start_display(required=not (game and game.frames))
+    _compile(options, game, has_menu=has_window and not (options.launch or options.frames))
     with ExitStack() as stack:
         loop = stack.enter_context(MainLoop())
-        frontend = _frontend(options, game, launcher, loop, stack)
+        frontend = _frontend(options, has_window, launcher, loop, stack)
         game, is_stuck = game or frontend.next_game(), False
         while game:
             with last_resort.last_resort() if game.may_be_python else nullcontext():
@@ -53,9 +57,7 @@ def _for_probe(options: RunOptions) -> RunOptions:
     """One frame, which touches no save. A game that will need a window fails where there can be none."""
     assert options.launch
     if not (options.headless or options.framebuffer):
-        from dreambox.frontends.sdl.display import start_display
-
-        start_display(required=True)
+        _start_display(required=True)
     kept = {
         name: getattr(options, name) for name in ("cart", "trust", "threads", "scale", "antialias", "look")
     }
@@ -64,27 +66,35 @@ def _for_probe(options: RunOptions) -> RunOptions:
     )
 
 
-def _compile(options: RunOptions, game: Game | None) -> None:
+def _start_display(required: bool) -> bool:
+    from dreambox.frontends.sdl.display import start_display  # headless runs do without SDL
+
+    return start_display(required)
+
+
+def _compile(options: RunOptions, game: Game | None, has_menu: bool) -> None:
+    """All at once, and before there is a window to freeze."""
     is_python = not game or game.may_be_python
     entries = [*kernel_entries(is_python), *(last_resort.ENTRIES if is_python else ())]
+    if has_menu:
+        from dreambox.looks import bands
+        from dreambox.sdk import scene
+
+        entries += [*scene.ENTRIES, bands.run]
     jit.prepare(*entries, *(packets.ENTRIES if options.framebuffer else ()))
 
 
 def _frontend(
-    options: RunOptions, game: Game | None, launcher: GameSide | None, loop: MainLoop, stack: ExitStack
+    options: RunOptions, has_window: bool, launcher: GameSide | None, loop: MainLoop, stack: ExitStack
 ) -> Frontend:
-    """Headless runs do without SDL, so it is imported here."""
     if launcher:
         from dreambox.frontends.pipe import PipeFrontend
 
         return PipeFrontend(options, loop, stack, launcher)
-    if not options.headless:
-        from dreambox.frontends.sdl.display import start_display
+    if has_window:
+        from dreambox.frontends.desktop import DesktopFrontend
 
-        if start_display(required=not (game and game.frames)):
-            from dreambox.frontends.desktop import DesktopFrontend
-
-            return DesktopFrontend(options, loop, stack)
+        return DesktopFrontend(options, loop, stack)
     return Frontend(options, loop)
 
 
@@ -98,7 +108,9 @@ def _play(game: Game, frontend: Frontend, is_outdated: Callable[[], bool] = bool
 
 def _play_watched(game: Game, frontend: Frontend) -> Session:
     """Again after each save, until the frames are played or the user leaves."""
-    written = [*(output.path for output in game.options.outputs), game.options.data_dir]
+    data_dir = game.options.data_dir or default_card_folder()
+    ours = data_dir, data_dir / slots.FOLDER, config_folder(), cache_folder()
+    written = [*(output.path for output in game.options.outputs), *ours]
     watcher = Watcher(game.path, filter(None, written))
     while True:
         session = _play(game, frontend, watcher.has_changed)
@@ -113,6 +125,7 @@ def _play_watched(game: Game, frontend: Frontend) -> Session:
             frontend.session = None  # how one try ended says nothing about the run
             return session
         watcher.reset()
+        game.notice_edits()
         frontend.tell("restarted")
 
 

@@ -4,7 +4,7 @@ import sys
 import threading
 from typing import NamedTuple
 
-from dreambox.input.bindings import Layout, Strengths, pad_state
+from dreambox.input.bindings import PRESSED, Layout, Strengths, pad_state
 from dreambox.input.keyboard import Keyboard
 from dreambox.input.keys import KEY_CODES
 from dreambox.input.mouse import Mouse, MouseState
@@ -60,7 +60,7 @@ class Controls:
     def __init__(self, layout: Layout) -> None:
         self.layout = layout
         self.touches = 0
-        """How often anything has been pressed."""
+        """How often anything has been pressed, but for what also leads to the menu or another window."""
         self._keyboard = _Device()
         self._controllers: dict[int, _Device] = {}
         self._mouse = Mouse()
@@ -72,10 +72,10 @@ class Controls:
             if isinstance(event, KeyEvent):
                 self._keyboard.set(event.name, event.down)
                 self._text = (self._text + _typed_by(event))[:MAX_TYPED]
-                self.touches += event.down
+                self.touches += event.down and not event.name.endswith(("alt", "gui"))
             elif isinstance(event, ControllerEvent):
                 self._controllers[event.port].set(event.source, event.strength)
-                self.touches += event.strength > 0
+                self.touches += event.strength >= PRESSED and event.source not in self.layout.chords["menu"]
             else:
                 self._mouse.move(*event)
                 self.touches += event.buttons > 0

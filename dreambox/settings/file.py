@@ -2,6 +2,7 @@
 
 import contextlib
 import tomllib
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
@@ -28,15 +29,17 @@ def load_tables(path: Path | None) -> dict[str, Table]:
         raise SettingsError(f"{path}: {error}") from None
 
 
-def save_changes(path: Path, section: str, changes: Table) -> None:
+def save_changes(path: Path, section: str, changes: Table, removed: Collection[str] = ()) -> None:
     """Every other line stays as it is now, though the user may have edited it since we read it."""
     import tomlkit
 
     stored = load_tables(path)[section]  # a file with a mistake is left for its owner
     changes = {key: value for key, value in checked(section, changes).items() if stored.get(key) != value}
-    if changes:
+    if changes or removed:
         document = tomlkit.parse(_read(path))
         document.setdefault(section, {}).update({key: _as_written(value) for key, value in changes.items()})
+        for key in removed:
+            document[section].pop(key, None)  # type: ignore[union-attr]
         _write(path, tomlkit.dumps(document))
 
 

@@ -18,7 +18,7 @@ TEMPLATE = Path(__file__).with_name("settings.toml")
 MAX_LANGUAGE_BYTES = 15
 AUTO = "auto"
 # By port. Each of these sections has the settings of [keyboard] or [controller].
-KEYBOARDS = ("keyboard", *(f"keyboard{player}" for player in range(2, PORTS + 1)))
+KEYBOARDS = tuple(f"keyboard{player}" for player in range(1, PORTS + 1))
 CONTROLLERS = tuple(f"controller{player}" for player in range(1, PORTS + 1))
 CHOICES: dict[str, tuple[Any, ...]] = {
     "video_output": ("default", "vga", "composite", "s-video"),
@@ -27,7 +27,7 @@ CHOICES: dict[str, tuple[Any, ...]] = {
 }
 
 _SOURCES: dict[str, Collection[str]] = {
-    **dict.fromkeys(("hotkeys", *KEYBOARDS), KEY_CODES),
+    **dict.fromkeys(("hotkeys", "keyboard", *KEYBOARDS), KEY_CODES),
     **dict.fromkeys(("chords", "controller", *CONTROLLERS), CONTROLLER_SOURCES),
 }
 

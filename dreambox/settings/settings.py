@@ -39,15 +39,26 @@ class Settings:
         if self.preferences.path:
             save_changes(self.preferences.path, section, changes)
 
+    def restore(self, section: str) -> None:
+        """Put a section of bindings back to its defaults."""
+        removed, self.tables[section] = (
+            self.tables[section].keys() - defaults()[section],
+            dict(defaults()[section]),
+        )
+        if self.preferences.path:
+            save_changes(self.preferences.path, section, self.tables[section], removed)
+
     def layout(self, suggested: Mapping[str, Bindings] | None = None) -> Layout:
         """What the player changed overrides what a cart suggests, which overrides the defaults."""
         if suggested is None or not self["play", "suggested_controls"]:
             suggested = {}
-        keyboard, controller = (
-            self._over(name, suggested.get(name, {})) for name in ("keyboard", "controller")
+        first, *others = (self.tables[name] for name in KEYBOARDS)
+        own_keys = [self._own("keyboard"), first, *others, self._own("hotkeys")]
+        keyboard = self._over("keyboard", _without(suggested.get("keyboard", {}), own_keys)) | first
+        controller = self._over(
+            "controller", _without(suggested.get("controller", {}), [self._own("controller")])
         )
-        others = [self.tables[name] for name in KEYBOARDS[1:]]
-        hotkeys = _without(self.tables["hotkeys"], [self._own("keyboard"), *others])
+        hotkeys = _without(self.tables["hotkeys"], own_keys)
         # A game may take a hotkey, but never the way out.
         ways_out = {action: hotkeys[action] for action in ("menu", "quit")}
         hotkeys = _without(hotkeys, [suggested.get("keyboard", {})]) | ways_out | self._own("hotkeys")
@@ -63,8 +74,7 @@ class Settings:
         return dict(self.tables[section].items() - defaults()[section].items())
 
     def _over(self, section: str, suggested: Bindings) -> Table:
-        own = self._own(section)
-        return _without(defaults()[section], [suggested]) | _without(suggested, [own]) | own
+        return _without(defaults()[section], [suggested]) | dict(suggested) | self._own(section)
 
 
 def _without(bindings: Bindings, others: Iterable[Bindings]) -> Table:

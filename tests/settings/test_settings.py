@@ -101,3 +101,17 @@ def test_the_players_bindings_override_a_carts_which_override_the_defaults(path)
     assert layout.hotkeys["menu"] == ("escape",)
     settings.change("play", {"suggested_controls": False})
     assert Settings.load(path).layout(suggested) == settings.layout()
+
+
+def test_the_players_hotkey_overrides_a_default_one(path):
+    path.write_text('[hotkeys]\nrecord = "f8"\n')
+    hotkeys = Settings.load(path).layout().hotkeys
+    assert (hotkeys["record"], hotkeys["load_state"]) == (("f8",), ())
+
+
+def test_a_default_key_that_the_player_chose_overrides_a_carts_until_it_is_restored(path):
+    settings, suggested = Settings.load(path), {"keyboard": {"a": ("space",)}}
+    settings.change("keyboard1", {"a": "l"})
+    assert Settings.load(path).layout(suggested).keyboards[0]["a"] == ("l",)
+    settings.restore("keyboard1")
+    assert Settings.load(path).layout(suggested).keyboards[0]["a"] == ("space",)

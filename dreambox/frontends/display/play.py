@@ -68,9 +68,11 @@ class Play:
         self.title = console.title
         if console.cart and not (self.game.options.launch or self.game.replay):
             slots = Slots.of(console.cart, self._frontend.data_dir)
-            self.states = StateKeys(self._viewer, self.session, slots)
+            self.states = StateKeys(self._viewer, self.session, slots, self._frontend.controls)
             self._can_continue = slots.path(LAST_QUIT).exists() and not self.game.first_slot
-            if self.game.first_slot:
+            if self.game.first_slot and not slots.path(self.game.first_slot).exists():
+                self._viewer.notify("the game has changed since you quit it, so it starts anew")
+            elif self.game.first_slot:
                 self._viewer.attempt("loading", partial(self.states.load, self.game.first_slot))
             add_recent(Recent(str(self.game.path.resolve()), self.title, str(slots.folder.resolve())))
         self.follow_settings(console)

@@ -1,20 +1,23 @@
 """Saving, loading and resetting in the window. Each is a job for the console's thread."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 
 from dreambox.console import Console
 from dreambox.frontends.display.viewer import Viewer
 from dreambox.frontends.library.slots import BEFORE_LOAD, LAST_QUIT, NAMES, NUMBERED, Slots
 from dreambox.frontends.loop.session import Hook, Session
-from dreambox.states import read_state
+from dreambox.input.controls import Controls
+from dreambox.states import StateError, read_state
 
 
 class StateKeys:
-    def __init__(self, viewer: Viewer, session: Session, slots: Slots) -> None:
+    def __init__(self, viewer: Viewer, session: Session, slots: Slots, controls: Controls) -> None:
         self.slots, self.slot = slots, NUMBERED[0]
         self.has_loaded = False
-        self._viewer, self._session = viewer, session
+        self._viewer, self._session, self._controls = viewer, session, controls
+        self._touches_at_load: int | None = None
         viewer.actions |= {
             "save_state": lambda: self.save(self.slot),
             "load_state": lambda: self.load(self.slot),
@@ -36,18 +39,23 @@ class StateKeys:
             return
         state = read_state(self.slots.path(slot))
         self.slot = slot if slot in NUMBERED else self.slot
+        if slot == BEFORE_LOAD:
+            self._touches_at_load = None  # an undo can itself be undone
         self.replace_play("loading", f"loaded: {NAMES[slot].lower()}", partial(self._load, state))
 
     def reset(self) -> None:
         self.replace_play("resetting", "reset", Console.reset)
 
     def replace_play(self, doing: str, done: str, replace: Hook) -> None:
-        """What was being played is kept, so that this can be undone."""
+        """The play is kept, so that this can be undone, unless it was only a look at the last load."""
 
         def job(console: Console) -> None:
-            before = console.save_state() if console.frame and not console.crash else None
+            before = None
+            if console.frame and not console.crash and self._controls.touches != self._touches_at_load:
+                with suppress(StateError):  # it has run too long to be saved
+                    before = console.save_state()
             replace(console)
-            self.has_loaded = True
+            self.has_loaded, self._touches_at_load = True, self._controls.touches
             self._viewer.notify(done)
             if before:
                 self._viewer.attempt(

@@ -37,6 +37,8 @@ class Session:
         self.step_back: Hook | None = None
         """While this is set, it runs in place of each frame."""
         self.pacer: Pacer | None = None
+        self.opening: Hook | None = None
+        """The first job. If it is called off the session ends, as if it had never begun."""
         self.outlives_crash = False
         """Whether a crash only sets `error` and waits, so that a job or a step back can undo it."""
         self.console: Console | None = None
@@ -135,6 +137,8 @@ class Session:
         loop.wake()
 
     def _play(self, console: Console) -> None:
+        if self.opening and not self._do(self.opening, console):
+            return
         while not (self._is_stopping or self.reached_limit or console.outcome):
             if self._chores:
                 self._chores()
@@ -159,17 +163,19 @@ class Session:
         if self.pacer:
             self.pacer.wait()
 
-    def _do(self, job: Hook, console: Console) -> None:
+    def _do(self, job: Hook, console: Console) -> bool:
+        """Whether it was done."""
         self._is_called_off = False
         try:
             job(console)
         except CalledOff:
-            pass
+            return False
         finally:
             self.progress = None
         self.error = console.crash
         if not self.error:
             _call(self.changed, console)
+        return True
 
     def _run_frame(self, console: Console) -> None:
         _call(self.before, console)

@@ -2,13 +2,19 @@
 
 import os
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 import wasmtime
 from frontends.commands import COUNTER, invoke, write_cart
 from frontends.windows import choose, corner, dummy_drivers, key, play, shown, tap, until, until_bar
 
+from dreambox import Console
+from dreambox.carts.cart import open_cart
+from dreambox.carts.packing import pack
+from dreambox.frontends.library.slots import EARLIER_QUIT, LAST_QUIT, Slots
 from dreambox.frontends.loop.pacer import Pacer
+from dreambox.frontends.loop.session import CalledOff, Session
 
 pytestmark = pytest.mark.usefixtures(dummy_drivers.__name__)
 
@@ -60,7 +66,7 @@ def test_a_slot_is_saved_loaded_and_the_load_undone(monkeypatch, cart):
             yield from until(lambda picture, frame=frame: number(picture) == frame)
         tap("F8")
         yield from until(lambda picture: number(picture) == saved)
-        tap("F7")
+        tap("F8", "F7")
         yield from until(lambda picture: number(picture) == saved + 2)
 
     assert play(monkeypatch, player(), cart).exit_code == 0
@@ -186,3 +192,55 @@ def test_the_command_line_goes_on_from_a_state(cart):
     assert Path("resumed.png").read_bytes() == Path("straight.png").read_bytes()
     refused = invoke("run", "demo", "--headless", "--frames", 1, "--load-state", "s.state")
     assert refused.exit_code == 1 and "s.state" in refused.stderr and "another cart" in refused.stderr
+
+
+def test_a_load_that_is_called_off_writes_no_output(monkeypatch):
+    cart = write_cart(Path("c.py"), COUNTER)
+    invoke("run", cart, "--headless", "--frames", 7, "--save-state", "s.state")
+    saved = Path("s.state").read_bytes()
+    monkeypatch.setattr(Session, "report_progress", Mock(side_effect=CalledOff))
+    invoke("run", cart, "--headless", "--frames", 1, "--load-state", "s.state", "--save-state", "s.state")
+    assert Path("s.state").read_bytes() == saved
+
+
+def test_short_tries_do_not_push_out_a_long_game():
+    slots = Slots(Path("slots"))
+    with Console() as console:
+        short = console.save_state()
+        console.step(4000)
+        long = console.save_state()
+    for state in (short, long, short, short, short):
+        slots.write(LAST_QUIT, state)
+    assert slots.path(EARLIER_QUIT).read_bytes() == long
+
+
+def test_watching_a_packed_cart_outlives_a_rebuild_and_takes_its_new_keys(monkeypatch):
+    def build(blue, key):
+        write_cart(Path("game/main.py"), COUNTER.replace("80", blue))
+        Path("game/cart.toml").write_text(f'format = 1\n[keyboard]\na = "{key}"')
+        pack(open_cart("game"), Path("game.dbx"))
+
+    def player():
+        yield from until(lambda picture: corner(picture)[2] == 1)
+        build("222", "z")
+        yield from until(lambda picture: corner(picture)[2] == 222)
+        key("Z")
+        yield from until(lambda picture: corner(picture)[1] == 1)
+
+    build("1", "x")
+    assert play(monkeypatch, player(), "game.dbx", "--watch").exit_code == 0
+
+
+def test_our_own_files_restart_no_watched_game(monkeypatch):
+    monkeypatch.setenv("DREAMBOX_CONFIG", "config")
+    monkeypatch.setattr("dreambox.frontends.loop.watch.POLL_SECONDS", 0)
+
+    def player():
+        yield from until(number)
+        tap("F5")
+        yield from until_bar("Saved")
+        for _ in range(10):
+            yield
+
+    result = play(monkeypatch, player(), write_cart(Path("c.py"), COUNTER), "--watch", "--data-dir", ".")
+    assert "restarted" not in result.stderr

@@ -91,6 +91,7 @@ def test_a_pad_alone_opens_the_menu_and_rebinds_its_own_player(monkeypatch, cart
 
         yield from press("BACK+START")
         yield from until_page("counter")
+        assert not shown.menu.page.items[-1].note  # the chord was no play, so quitting would keep no state
         yield from press(*["DPAD_UP"] * 4, "A", "DPAD_DOWN", "A")
         assert shown.menu.prompt == "Press a key or a button for A"
         yield from press("Y", "B", "B")

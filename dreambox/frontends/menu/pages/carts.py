@@ -19,7 +19,6 @@ from dreambox.frontends.library.recents import Recent, forget_recent, recent_car
 from dreambox.frontends.library.slots import LAST_QUIT, Slots
 from dreambox.frontends.menu.page import Item, Page
 from dreambox.frontends.menu.pages import Context
-from dreambox.frontends.menu.pages.states import description_of
 from dreambox.frontends.recording.pictures import Picture
 
 COVERS = FOLDER.with_name("covers")
@@ -92,7 +91,7 @@ def _recent_tile(context: Context, recent: Recent) -> Item:
         "It comes with dreambox." if _cover(path) is not None else recent.path,
     )
     with suppress(DreamboxError, OSError):
-        picture = description_of(Slots(Path(recent.states)).path(LAST_QUIT)).picture
+        picture = Slots(Path(recent.states)).describe(LAST_QUIT).picture
         resume = partial(play, context, path, LAST_QUIT)
         return Item(
             recent.title, resume, "Continue", None, "Continue where you quit.", picture, ("Start anew", start)

@@ -9,7 +9,7 @@ from dreambox.input import PORTS
 from dreambox.input.bindings import Bindings
 from dreambox.input.controls import ControllerEvent, KeyEvent
 from dreambox.input.keys import KEY_CODES
-from dreambox.settings.schema import CONTROLLERS, KEYBOARDS, defaults
+from dreambox.settings.schema import CONTROLLERS, KEYBOARDS
 
 _HOTKEYS = PORTS  # the sheet after the players'
 _SHEETS = (*(f"Player {port + 1}" for port in range(PORTS)), "Hotkeys")
@@ -48,8 +48,10 @@ def _bind(context: Context, sheet: int, control: str, event: KeyEvent | Controll
             changes = _taking(event.source, layout.controllers[sheet]) | {control: (event.source,)}
             desktop.change_settings(CONTROLLERS[sheet], changes)
     elif event.name in KEY_CODES and event.name not in layout.hotkeys["menu"]:
-        for section in ("hotkeys", *KEYBOARDS):
-            if changes := _taking(event.name, desktop.settings.tables[section]):
+        for section, bindings in zip(
+            ("hotkeys", *KEYBOARDS), (layout.hotkeys, *layout.keyboards), strict=True
+        ):
+            if changes := _taking(event.name, bindings):
                 desktop.change_settings(section, changes)
         desktop.change_settings(
             "hotkeys" if sheet == _HOTKEYS else KEYBOARDS[sheet], {control: (event.name,)}
@@ -75,10 +77,10 @@ def _clear(context: Context, sheet: int, control: str) -> None:
 
 def _confirm_defaults(context: Context, sheet: int) -> Page:
     def restore() -> None:
-        tables = context.desktop.settings.tables
-        for section in ("hotkeys", "chords") if sheet == _HOTKEYS else (KEYBOARDS[sheet], CONTROLLERS[sheet]):
-            usual = defaults()["controller" if section in CONTROLLERS else section]
-            context.desktop.change_settings(section, {name: usual.get(name, ()) for name in tables[section]})
+        sections = ["hotkeys", "chords"] if sheet == _HOTKEYS else [KEYBOARDS[sheet], CONTROLLERS[sheet]]
+        for section in sections + ["keyboard", "controller"] * (sheet == 0):
+            context.desktop.settings.restore(section)
+            context.desktop.change_settings(section, {})
         context.navigation.back()
 
     text = f"{_SHEETS[sheet]}: every key and button goes back to its default."

@@ -14,7 +14,7 @@ def page(context: Context) -> Page:
         return carts.library(context, _tools(context))
     items = [Item("Resume", context.dismiss)]
     if keys := play.states:
-        if keys.slots.path(LAST_QUIT).exists() and not play.was_played:
+        if keys.slots.path(LAST_QUIT).exists() and not keys.has_loaded:
             items.append(
                 Item("Continue", context.then_resume(keys.load, LAST_QUIT), note="From where you last quit.")
             )

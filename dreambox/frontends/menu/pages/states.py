@@ -2,8 +2,6 @@
 
 import time
 from collections.abc import Callable
-from functools import lru_cache
-from pathlib import Path
 
 from dreambox.clock import FRAME_RATE
 from dreambox.errors import DreamboxError
@@ -11,7 +9,6 @@ from dreambox.frontends.display.state_keys import StateKeys
 from dreambox.frontends.library.slots import NAMES, NUMBERED
 from dreambox.frontends.menu.page import Item, Page
 from dreambox.frontends.menu.pages import Context
-from dreambox.states import DESCRIPTION_BYTES, Description, describe
 
 
 def saving(context: Context, keys: StateKeys) -> Page:
@@ -30,23 +27,13 @@ def loading(context: Context, keys: StateKeys) -> Page:
 def _tile(keys: StateKeys, slot: str, choose: Callable[[], None] | None) -> Item:
     path = keys.slots.path(slot)
     try:
-        described, saved = description_of(path), time.localtime(path.stat().st_mtime)
+        described, saved = keys.slots.describe(slot), time.localtime(path.stat().st_mtime)
     except FileNotFoundError:
         return Item(NAMES[slot], choose, "Empty")
     except (DreamboxError, OSError) as error:
         return Item(NAMES[slot], choose, "Unreadable", note=str(error))
     note = f"Saved {time.strftime('%Y-%m-%d at %H:%M', saved)}, after {duration(described.frame)} of play"
     return Item(NAMES[slot], choose, note=note, picture=described.picture)
-
-
-def description_of(path: Path) -> Description:
-    return _description(path, path.stat().st_mtime_ns)
-
-
-@lru_cache(maxsize=32)
-def _description(path: Path, version: int) -> Description:
-    with path.open("rb") as file:
-        return describe(file.read(DESCRIPTION_BYTES))
 
 
 def duration(frames: int) -> str:
