@@ -65,7 +65,7 @@ if sys.platform == "win32":
         limits = (ctypes.c_uint64 * 18)(0, 0, _KILL_ON_CLOSE | _SPARE_GRANDCHILDREN)
         windows.SetInformationJobObject(job, _EXTENDED_LIMITS, limits, ctypes.sizeof(limits))
         windows.AssignProcessToJobObject(job, handle(windows.OpenProcess(_LIMIT_AND_END, False, child.pid)))
-        sys.exit(child.wait())
+        os._exit(child.wait())  # as after exec: cProfile must not write our empty profile over the child's
 
 else:
 

@@ -7,6 +7,8 @@ from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import pytest
+
 SOURCE = """\
 #define DREAMBOX_RUNTIME
 #include "dreambox.h"
@@ -31,6 +33,7 @@ int db_main(int argc, char **argv) { vdp_setVsyncHandler(tick); return 0; }
 
 @cache
 def _built(flags):
+    pytest.importorskip("ziglang")
     with TemporaryDirectory() as folder:
         Path(folder, "game.c").write_text(SOURCE)
         include = Path(__file__).parents[2] / "programs/include"

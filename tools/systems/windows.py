@@ -22,6 +22,7 @@ WINE = {
     "WINEDEBUG": "-all",
     # No offer to install .NET or a browser, no debugger's window, and Microsoft's C library for Wine's.
     "WINEDLLOVERRIDES": "mscoree=;mshtml=;winedbg.exe=d;ucrtbase=n,b",
+    "SDL_XINPUT_ENABLED": "0",  # Wine's xinput1_4.dll crashes as SDL unloads it
     "LC_ALL": "C.UTF-8",  # for file names
     "DISPLAY": "",
 }
