@@ -113,6 +113,17 @@ def gather(kind: type[Same], count: int, span: Span[Any], indices: Span[int]) ->
     """
 
 
+def pick_bytes(span: Span[Any], first: int, second: int, order: Shorts) -> Shorts:
+    """Each half picks among the sixteen bytes that start at one of two items.
+
+    A byte of `order` is the number of a byte, from 0 to 15, or 128 for a zero.
+    """
+
+
+def transpose_pairs(a: Shorts, b: Shorts, c: Shorts, d: Shorts) -> tuple[Shorts, Shorts, Shorts, Shorts]:
+    """In each half, result n has the nth pair of lanes of a, b, c and d."""
+
+
 def select(mask: Mask, chosen: Same | float, otherwise: Same | float) -> Same:
     """One of the two may be a scalar."""
 
@@ -160,7 +171,7 @@ def multiply_high(a: Shorts, b: Shorts | int) -> Shorts:
 
 
 def multiply_fraction(a: Shorts, b: Shorts | int) -> Shorts:
-    """a * b / 32768, rounded to nearest."""
+    """a * b / 32768, rounded to nearest. They may not both be -32768."""
 
 
 def interleave(a: Same, b: Same) -> tuple[Same, Same]:

@@ -23,7 +23,8 @@ TINTED, OFFSET, SMOOTH, PERSPECTIVE, SCISSORED = 1, 2, 4, 8, 16
 # Only at a higher scale: its coordinates have limits; and for each of the four, two bits for a wider filter.
 LIMITED, WIDE_SHIFT = 32, 23
 WIDE = 255 << WIDE_SHIFT
-FLAGS = 63 | WIDE
+UPRIGHT = 1 << 22  # it may suit `pixels/upright.py`
+FLAGS = 63 | UPRIGHT | WIDE
 
 OVERWORKED, CANCELLED = 1, 2
 MAX_SCREENS = 4000

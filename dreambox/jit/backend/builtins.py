@@ -8,8 +8,14 @@ from numba import types
 from numba.core.typing.templates import AbstractTemplate, builtin_registry, signature
 from numba.extending import lower_builtin
 
+from dreambox.jit import target
+
 I8, I32, I64 = ir.IntType(8), ir.IntType(32), ir.IntType(64)
 POINTER = I8.as_pointer()
+
+
+def is_arm() -> bool:
+    return target.triple().startswith(("aarch64", "arm64"))
 
 
 class Site(NamedTuple):
@@ -21,7 +27,7 @@ class Site(NamedTuple):
     def call(self, intrinsic: str, result: Any, *arguments: Any) -> Any:
         """Call an LLVM intrinsic. LLVM itself corrects the types in an overloaded one's name."""
         name = ".".join([intrinsic, *(str(a.type).replace(" ", "") for a in arguments)])
-        if intrinsic.startswith("llvm.x86"):
+        if intrinsic.startswith(("llvm.x86", "llvm.aarch64")):
             name = intrinsic
         kind = ir.FunctionType(result, [argument.type for argument in arguments])
         module = self.builder.module

@@ -13,9 +13,9 @@ from llvmlite import ir
 from numba import types
 
 from dreambox.jit import lanes, target
-from dreambox.jit.backend.builtins import I32, I64, Meaning, Site, builtin
+from dreambox.jit.backend.builtins import I8, I32, I64, Meaning, Site, builtin, is_arm
 from dreambox.jit.backend.memory import INT, get, reach, read, write
-from dreambox.jit.backend.values import FLOATS, INTS, LANES_TYPES, MASK, LanesType, SpanType, widened
+from dreambox.jit.backend.values import FLOATS, INTS, LANES_TYPES, MASK, SHORTS, LanesType, SpanType, widened
 from dreambox.jit.lanes import LANES
 
 Emit = Callable[..., Any]
@@ -31,6 +31,24 @@ class VolatileLoad(ir.LoadInstr):  # type: ignore[misc]
 def shuffle(site: Site, a: Any, b: Any, order: Iterable[int]) -> Any:
     indices = list(order)
     return site.builder.shuffle_vector(a, b, ir.VectorType(I32, len(indices))(indices))
+
+
+def halves_of(site: Site, value: Any) -> list[Any]:
+    half = value.type.count // 2
+    return [shuffle(site, value, value, range(first, first + half)) for first in (0, half)]
+
+
+def join(site: Site, parts: list[Any]) -> Any:
+    if len(parts) == 1:
+        return parts[0]
+    low, high = join(site, parts[: len(parts) // 2]), join(site, parts[len(parts) // 2 :])
+    return shuffle(site, low, high, range(2 * low.type.count))
+
+
+def by_halves(site: Site, name: str, a: Any, b: Any) -> Any:
+    """For an instruction that takes only 128 bits."""
+    pairs = zip(halves_of(site, a), halves_of(site, b), strict=True)
+    return join(site, [site.call(name, first.type, first, second) for first, second in pairs])
 
 
 def repeat(site: Site, kind: LanesType, value: Any) -> Any:
@@ -98,6 +116,8 @@ def multiply_high(site: Site, kind: LanesType, a: Any, b: Any) -> Any:
 def multiply_fraction(site: Site, kind: LanesType, a: Any, b: Any) -> Any:
     if target.has_feature("avx2"):  # LLVM does not find this instruction by itself
         return site.call("llvm.x86.avx2.pmul.hr.sw", kind.llvm, a, b)
+    if is_arm():
+        return by_halves(site, "llvm.aarch64.neon.sqrdmulh.v8i16", a, b)
     builder = site.builder
     product = builder.mul(builder.sext(a, INTS.llvm), builder.sext(b, INTS.llvm))
     rounded = builder.add(product, INTS.llvm([1 << 14] * LANES))
@@ -191,11 +211,14 @@ def _select(_: Any, *choices: Any) -> Meaning | None:
 def _bits(_: Any) -> Meaning:
     def emit(site: Site, mask: Any) -> Any:
         builder = site.builder
+        if is_arm():  # LLVM would go through the stack
+            each = builder.select(mask, INTS.llvm([1 << lane for lane in range(LANES)]), INTS.llvm(None))
+            return builder.zext(site.call("llvm.vector.reduce.add", I32, each), I64)
         if not target.has_feature("avx2") or target.has_feature("avx512f"):
             return builder.zext(builder.bitcast(mask, ir.IntType(LANES)), I64)
         # LLVM would first pack the halves together, in five dependent steps.
         signs = builder.bitcast(builder.sext(mask, INTS.llvm), FLOATS.llvm)
-        halves = (shuffle(site, signs, signs, range(first, first + 8)) for first in (0, 8))
+        halves = halves_of(site, signs)
         kind = ir.FunctionType(I64, [ir.VectorType(ir.FloatType(), 8)])
         low, high = (builder.asm(kind, "vmovmskps $1, ${0:k}", "=r,x", [half], False) for half in halves)
         return builder.add(low, builder.shl(high, I64(8)))
@@ -304,6 +327,48 @@ def transpose(site: Site, rows: list[Any]) -> list[Any]:
     return rows
 
 
+@builtin(lanes.transpose_pairs)
+def _transpose_pairs(*four: LanesType) -> Meaning:
+    result = types.UniTuple(SHORTS, 4)
+
+    def emit(site: Site, *values: Any) -> Any:
+        builder = site.builder
+        rows = transpose(site, [builder.bitcast(value, ir.VectorType(I32, LANES // 2)) for value in values])
+        return site.context.make_tuple(builder, result, [builder.bitcast(row, SHORTS.llvm) for row in rows])
+
+    return Meaning(result, four, emit)
+
+
+def shuffle_bytes(site: Site, values: Any, order: Any) -> Any:
+    """Within each half."""
+    if target.has_feature("avx2"):
+        return site.call("llvm.x86.avx2.pshuf.b", values.type, values, order)
+    if target.has_feature("ssse3"):
+        return by_halves(site, "llvm.x86.ssse3.pshuf.b.128", values, order)
+    if is_arm():
+        return by_halves(site, "llvm.aarch64.neon.tbl1.v16i8", values, order)
+    builder, result = site.builder, values
+    for place in range(values.type.count):
+        number = builder.extract_element(order, I32(place))
+        byte = builder.extract_element(values, builder.or_(builder.and_(number, I8(15)), I8(place & 16)))
+        byte = builder.select(builder.icmp_signed("<", number, I8(0)), I8(0), byte)
+        result = builder.insert_element(result, byte, I32(place))
+    return result
+
+
+@builtin(lanes.pick_bytes)
+def _pick_bytes(source: SpanType, *_: Any) -> Meaning:
+    half = ir.VectorType(I8, REGISTER_BITS // 8)
+
+    def emit(site: Site, span: Any, first: Any, second: Any, order: Any) -> Any:
+        halves = [read(site, reach(site, source, span, at, I64(half.count)), half) for at in (first, second)]
+        values = join(site, halves)
+        picked = shuffle_bytes(site, values, site.builder.bitcast(order, values.type))
+        return site.builder.bitcast(picked, SHORTS.llvm)
+
+    return Meaning(SHORTS, (source, INT, INT, SHORTS), emit)
+
+
 @builtin(lanes.gather)
 def _gather(name: Any, count: Any, source: SpanType, indices: SpanType) -> Meaning | None:
     if not isinstance(count, types.IntegerLiteral):
@@ -325,13 +390,7 @@ def _gather(name: Any, count: Any, source: SpanType, indices: SpanType) -> Meani
             )
             return site.builder.bitcast(padded, ir.VectorType(kind.llvm.element, side))
 
-        def join(parts: list[Any]) -> Any:
-            if len(parts) == 1:
-                return parts[0]
-            low, high = join(parts[: len(parts) // 2]), join(parts[len(parts) // 2 :])
-            return shuffle(site, low, high, range(2 * low.type.count))
-
-        rows = [join([fetch(lane) for lane in range(row, LANES, side)]) for row in range(side)]
+        rows = [join(site, [fetch(lane) for lane in range(row, LANES, side)]) for row in range(side)]
         return site.context.make_tuple(site.builder, result, transpose(site, rows)[: result.count])
 
     return Meaning(result, (name, count, source, indices), emit)

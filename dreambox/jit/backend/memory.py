@@ -17,7 +17,7 @@ from numba.core.typing.templates import AttributeTemplate, infer_getattr
 from numba.extending import lower_getattr_generic, lower_setattr_generic
 
 from dreambox.jit import atomics, memory, target
-from dreambox.jit.backend.builtins import I8, I64, POINTER, Meaning, Site, builtin
+from dreambox.jit.backend.builtins import I8, I64, POINTER, Meaning, Site, builtin, is_arm
 from dreambox.jit.backend.values import NameOfType, SpanType, StructType, annotated_type, stored_type, widened
 
 INT = types.int64
@@ -260,5 +260,7 @@ def _relax() -> Meaning:
     def emit(site: Site) -> None:
         if target.triple().startswith("x86"):
             site.call("llvm.x86.sse2.pause", ir.VoidType())
+        elif is_arm():  # `yield` takes no time on most cores, whereas this takes about as long as a pause
+            site.call("llvm.aarch64.isb", ir.VoidType(), ir.IntType(32)(15))
 
     return Meaning(types.none, (), emit)

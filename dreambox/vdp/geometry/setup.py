@@ -33,6 +33,7 @@ from dreambox.vdp.passes import (
     SMOOTH,
     TINTED,
     TRIANGLE_VECTORS,
+    UPRIGHT,
     Triangle,
     TriangleList,
     in_lanes,
@@ -47,6 +48,7 @@ MAX_SUBPIXEL_BITS = 8
 # The clipper cuts what goes more pixels than this past the scissor.
 GUARD_BAND, NARROW_GUARD_BAND = 640, 256
 MARGIN = 32  # beyond that, for the clipper's rounding and a line's width
+SMALLEST_UPRIGHT = 150  # pixels in its box; a smaller one does not repay the making of a grid
 TILE_WIDTH_BITS, TILE_HEIGHT_BITS = TILE_WIDTH.bit_length() - 1, TILE_HEIGHT.bit_length() - 1
 
 if TYPE_CHECKING:
@@ -292,5 +294,8 @@ def set_up(
     if bits(cut_across | cut_down) & live:
         flags |= SCISSORED
     lanes.key = load(Ints, corners.keys, 0) | flags
+    if not flags & (PERSPECTIVE | SMOOTH):
+        slopes, large = lanes.coordinates, (right + 1 - left) * (bottom + 1 - top) >= SMALLEST_UPRIGHT
+        lanes.key |= select(large & (slopes[0] != 0) & (slopes[1] == 0) & (slopes[2] == 0), Ints(UPRIGHT), 0)
     first_x, last_x = left >> TILE_WIDTH_BITS, right >> TILE_WIDTH_BITS
     append(setup, live, reach_of(first_x, top >> TILE_HEIGHT_BITS, last_x, bottom >> TILE_HEIGHT_BITS), out)

@@ -19,7 +19,7 @@ from dreambox.jit.lanes import (
 from dreambox.vdp.constants import TEXTURE_UNITS
 from dreambox.vdp.memory.surface import BLOCKS_ACROSS, lane_x, lane_y, lanes_of, wide_lanes_of
 from dreambox.vdp.passes import LIMITED, OFFSET, PERSPECTIVE, SMOOTH, TINTED, Triangle
-from dreambox.vdp.pixels.color import ONE, WHOLE
+from dreambox.vdp.pixels.color import ONE, WHOLE, Color
 from dreambox.vdp.pixels.rasterizer import Fragments, block_of
 from dreambox.vdp.pixels.slots import OFFSET_COLOR, VERTEX_COLOR, Slot
 from dreambox.vdp.state import PixelState
@@ -28,6 +28,18 @@ from dreambox.vdp.state import PixelState
 @kernel
 def rise(slopes: Span[f32], x: Floats, y: Floats) -> Floats:
     return x * slopes[0] + y * slopes[1]
+
+
+@kernel
+def limited(coordinate: Floats, triangle: Triangle, which: int, lists: Span[u8]) -> Floats:
+    limits = reinterpret(lists[triangle.limits :], f32)[2 * which :]
+    return clamp(coordinate, limits[0], limits[1])
+
+
+@kernel
+def flat_color(packed: Span[i32]) -> Color:
+    c = reinterpret(packed, i16)
+    return Shorts(c[0]), Shorts(c[3]), Shorts(c[6]), Shorts(c[9])
 
 
 @kernel
@@ -64,8 +76,7 @@ def interpolate(
             planes = triangle.coordinates[6 * number :]
             u, v = rise(planes, x, y) * w + planes[4], rise(planes[2:], x, y) * w + planes[5]
             if key & LIMITED:
-                limits = reinterpret(lists[triangle.limits :], f32)[4 * number :]
-                u, v = clamp(u, limits[0], limits[1]), clamp(v, limits[2], limits[3])
+                u, v = limited(u, triangle, 2 * number, lists), limited(v, triangle, 2 * number + 1, lists)
             merge(slot.coordinates, 2 * number, wide_lanes_of(fragment), u)
             merge(slot.coordinates, 2 * number + 1, wide_lanes_of(fragment), v)
     first = second = Shorts(0)

@@ -33,6 +33,11 @@ BOX_POINTS = 8  # as many as the widest box has stored texels across, and as a 1
 
 
 @kernel
+def bias_of(unit: TextureUnit) -> float:
+    return (SUBTEXELS / 2 if unit.filter == Filter.LINEAR else SUBTEXELS) + 0.5
+
+
+@kernel
 def position(coordinate: Floats, wrap: int, size: float, bias: float) -> Ints:
     """Subtexels from the border. Any coordinate, even NaN, lands inside the level."""
     if wrap == Wrap.REPEAT:
@@ -64,7 +69,7 @@ def sample(slots: Span[Slot], number: int, unit: TextureUnit) -> None:
     """Fetching has a loop of its own, so that the indices are in memory well before it needs them."""
     image, linear = image_at(unit.image), unit.filter == Filter.LINEAR
     texels, wrap_u, wrap_v = image.texels, unit.wraps[0], unit.wraps[1]
-    bias = (SUBTEXELS / 2 if linear else SUBTEXELS) + 0.5
+    bias = bias_of(unit)
     for index in range(len(slots)):
         slot = slots[index]
         level, coordinates = image.levels[slot.levels >> 8 * number & 255], slot.coordinates[2 * number :]

@@ -32,6 +32,7 @@ from dreambox.vdp.passes import (
     OFFSET,
     TINTED,
     TRIANGLE_SIZE,
+    UPRIGHT,
     WIDE,
     WIDE_SHIFT,
     Meter,
@@ -43,26 +44,30 @@ from dreambox.vdp.passes import (
     state_of,
 )
 from dreambox.vdp.pixels.blender import blend
+from dreambox.vdp.pixels.color import write_color
 from dreambox.vdp.pixels.combiner import combine
-from dreambox.vdp.pixels.interpolator import interpolate
+from dreambox.vdp.pixels.interpolator import flat_color, interpolate
 from dreambox.vdp.pixels.mipmaps import choose_levels
 from dreambox.vdp.pixels.rasterizer import (
     MAX_FRAGMENTS,
     TRIANGLE_SHIFT,
     Fragments,
+    block_of,
     drop_hidden,
     move_to,
     rasterize,
 )
 from dreambox.vdp.pixels.sampler import sample, sample_widely
-from dreambox.vdp.pixels.slots import SLOTS, Slot, Slots, claim_slot, open_slot, release_slots
+from dreambox.vdp.pixels.slots import OFFSET_COLOR, SLOTS, VERTEX_COLOR, Slot, Slots, claim_slot, open_slot, release_slots
+from dreambox.vdp.pixels.upright import Grid, fit_grid, sample_upright
 from dreambox.vdp.state import PIXEL_STATE_SIZE, PixelState, image_at
 
-SHARED_KEY = ~FLAGS | TINTED | OFFSET | WIDE  # what the slots of one list have in common
+SHARED_KEY = ~FLAGS | TINTED | OFFSET | UPRIGHT | WIDE  # what the slots of one list have in common
 LOOKAHEAD = 32  # triangles
 
 
 class TileSpace(Struct):
+    grids: Annotated[Span[Grid], TEXTURE_UNITS]
     slots: Slots
     fragments: Fragments
     found: Annotated[Span[i64], LOOKAHEAD + CHUNK_TRIANGLES]
@@ -75,13 +80,45 @@ def triangle_of(lists: Span[u8], fragment: int) -> Triangle:
 
 @stage
 def finish_slots(slots: Span[Slot], tile: Tile, state: PixelState, key: int) -> None:
+    blend(slots, combine(slots, state, key), tile, state)
+
+
+@kernel
+def sample_slots(slots: Span[Slot], state: PixelState, key: int) -> None:
     for number in range(TEXTURE_UNITS):
         widths = key >> WIDE_SHIFT + 4 * number & 15
         if widths:
             sample_widely(slots, number, state.units[number], widths)
         elif state.units[number].image:
             sample(slots, number, state.units[number])
-    blend(slots, combine(slots, state, key), tile, state)
+
+
+@stage
+def shade_upright(space: TileSpace, fragments: Span[i64], drawn: Pass, tile: Tile) -> int:
+    """Shades the fragments of the first triangle, if its grids fit. Returns how many."""
+    lists, owner = reinterpret(drawn.lists, u8), fragments[0] >> TRIANGLE_SHIFT
+    triangle = triangle_of(lists, fragments[0])
+    key, state, done = triangle.key, state_of(drawn, triangle.key), 0
+    for number in range(TEXTURE_UNITS):
+        unit = state.units[number]
+        if unit.image and not fit_grid(space.grids[number], triangle, number, unit, space.fragments, lists):
+            return 0
+    while done < len(fragments) and fragments[done] >> TRIANGLE_SHIFT == owner:
+        used, end = 0, min(len(fragments) - done, SLOTS)
+        while used < end and fragments[done + used] >> TRIANGLE_SHIFT == owner:
+            slot, fragment = space.slots.items[used], fragments[done + used]
+            slot.block, slot.mask = block_of(fragment), fragment
+            if key & TINTED and not done:  # no stage writes over them, so they serve the later lists too
+                write_color(slot.channels[VERTEX_COLOR:], flat_color(triangle.colors))
+            if key & OFFSET and not done:
+                write_color(slot.channels[OFFSET_COLOR:], flat_color(triangle.offset_colors))
+            used += 1
+        for number in range(TEXTURE_UNITS):
+            if state.units[number].image:
+                sample_upright(space.slots.items[:used], number, state.units[number], space.grids[number])
+        finish_slots(space.slots.items[:used], tile, state, key)
+        done += used
+    return done
 
 
 @stage
@@ -93,6 +130,9 @@ def shade(space: TileSpace, drawn: Pass, tile: Tile) -> bool:
         apply_color_clear(tile)
     while len(fragments):
         key = triangle_of(lists, fragments[0]).key & SHARED_KEY
+        if key & (UPRIGHT | WIDE) == UPRIGHT and (done := shade_upright(space, fragments, drawn, tile)):
+            fragments = fragments[done:]
+            continue
         state, used, count = state_of(drawn, key), 0, LANES
         while count == LANES and len(fragments) and used <= SLOTS - LANES:
             if state.units[0].last_level | state.units[1].last_level:
@@ -107,6 +147,7 @@ def shade(space: TileSpace, drawn: Pass, tile: Tile) -> bool:
                 slot = open_slot(slots, fragments[i], i)
                 interpolate(slot, fragments[i], triangle_of(lists, fragments[i]), state, queue, lists)
             fragments = fragments[count:]
+        sample_slots(slots.items[:used], state, key)
         finish_slots(slots.items[:used], tile, state, key)
         release_slots(slots, used)
     scale = image_at(drawn.target).surface.scale
