@@ -46,14 +46,16 @@ class Queue(Struct):
 
 
 @kernel
+def could_start(queue: Queue, number: int) -> bool:
+    is_published = number < atomics.read(queue.published)
+    return is_published and queue.ring[number % RING_SIZE].after <= atomics.read(queue.finished)
+
+
+@kernel
 def next_job(queue: Queue) -> int:
     """The number of a job that could start now, or -1."""
     number = atomics.read(queue.claimed)
-    if number < atomics.read(queue.published) and queue.ring[number % RING_SIZE].after <= atomics.read(
-        queue.finished
-    ):
-        return number
-    return -1
+    return number if could_start(queue, number) else -1
 
 
 @kernel
@@ -62,15 +64,18 @@ def has_arrived(queue: Queue, thread: Thread) -> bool:
 
 
 @stage
-def wake_one(queue: Queue) -> None:
-    """Wake a thread that has reason to. It wakes the next in turn."""
+def wake(queue: Queue) -> None:
+    """Wake a thread for each job that could start, and any that has arrived. In turn would take too long."""
     if not atomics.read(queue.sleepers):
         return
+    number = atomics.read(queue.claimed)
     for index in range(len(queue.threads)):
         thread = queue.threads[index]
-        if (has_arrived(queue, thread) or next_job(queue) >= 0) and atomics.replace(thread.asleep, 1, 0):
+        if (has_arrived(queue, thread) or could_start(queue, number)) and atomics.replace(
+            thread.asleep, 1, 0
+        ):
             call_native(queue.release_lock, thread.lock)
-            return
+            number += 1
 
 
 @kernel
@@ -97,12 +102,12 @@ def work(queue: Queue, thread: Thread) -> None:
         job = queue.ring[number % RING_SIZE]
         function, payload, index = job.function, job.payload, job.index  # once claimed, it may be overwritten
         if atomics.replace(queue.claimed, number, number + 1):
-            wake_one(queue)
+            wake(queue)
             call_native(function, payload, index, thread.workspace)
             atomics.add(queue.finished, 1)
-            wake_one(queue)
+            wake(queue)
             idle = 0
-    wake_one(queue)
+    wake(queue)
 
 
 @kernel
@@ -129,4 +134,4 @@ def publish(queue: Queue, function: int, payload: int, index: int, backlog: int)
     job.function, job.payload, job.index, job.after = function, payload, index, queue.phase_start
     atomics.add(queue.published, 1)
     if number - atomics.read(queue.claimed) >= backlog:
-        wake_one(queue)
+        wake(queue)

@@ -51,7 +51,7 @@ class Workers:
             return
         for record in self._records:
             record.goal.value = 0
-        self._serve(self._queue, self._records[0])  # on its way out, each thread wakes another
+        self._serve(self._queue, self._records[0])  # on its way out, it wakes the others
         for thread in self._threads:
             thread.join()
         for record in self._records:

@@ -100,6 +100,7 @@ class Run(Struct):
     data: Span[u8]
     topology: i32
     count: i32
+    extent: i64  # how many bytes of a vertex the program reads
 
 
 class Chunk(Struct):

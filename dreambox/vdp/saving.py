@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from dreambox.jit import address_of, span_of
+from dreambox.jit import address_of
 from dreambox.vdp.constants import MAX_DRAWN_SCALE, MAX_HANDLES, TEXTURE_UNITS, TextureFormat
 from dreambox.vdp.core import Core, Stats
 from dreambox.vdp.front import dispatch
@@ -26,9 +26,7 @@ from dreambox.vdp.memory.decoders import upload_size
 from dreambox.vdp.memory.image import NATIVE, SCALED
 from dreambox.vdp.memory.surface import COLOR, DEPTH
 from dreambox.vdp.memory.textures import Texture, check_room, check_shape
-from dreambox.vdp.pixels import transfers
 from dreambox.vdp.readback import Texels, bordered_texels, cleared_to, read_plane, write_plane
-from dreambox.vdp.state import Box
 
 Tree = dict[str, Any]
 Contents = list[Texels | bytes | None]  # of each level; None if it was never written
@@ -264,7 +262,7 @@ def _load_plane(core: Core, texture: Texture, plane: int, contents: Any) -> None
         is_exact = False
     else:
         for level, texels in enumerate(contents):
-            _load_level(core, texture, level, texels)
+            _load_level(texture, level, texels)
         image.changes[COLOR] += 1
         is_exact = not _is_enlarged(texture, contents[0])
     texture.saved[plane] = SavedPlane(image.changes[plane], list(contents), is_exact)
@@ -274,17 +272,14 @@ def _is_enlarged(texture: Texture, texels: Texels | bytes | None) -> bool:
     return isinstance(texels, np.ndarray) and len(texels) > texture.height
 
 
-def _load_level(core: Core, texture: Texture, level: int, texels: Texels | bytes | None) -> None:
+def _load_level(texture: Texture, level: int, texels: Texels | bytes | None) -> None:
     image, bit = texture.image, 1 << level
     if level == 0:
         image.levels[0] = image.levels[SCALED if _is_enlarged(texture, texels) else NATIVE]
     shape, bordered = image.levels[level], bordered_texels(texture, level)
     if isinstance(texels, bytes):
-        data = texture.encoded[shape.encoded_start :]
-        data[: len(texels)] = np.frombuffer(texels, np.uint8)
-        box = Box(0, 0, shape.width - 1, shape.height - 1)
-        job = transfers.Transfer(address_of(image), box=box, data=span_of(data), level=level)
-        dispatch.transfer_now(core.registers, transfers.upload.address, job, shape.height)
+        # It is decoded when it is first needed: touching up to 64 MiB of new pages would take most of a load.
+        texture.encoded[shape.encoded_start :][: len(texels)] = np.frombuffer(texels, np.uint8)
     elif texels is not None:
         bordered[1:-1, 1:-1] = _resampled(texels, shape.width, shape.height)
         bordered[:, 0], bordered[:, -1] = bordered[:, -2], bordered[:, 1]
@@ -293,6 +288,7 @@ def _load_level(core: Core, texture: Texture, level: int, texels: Texels | bytes
         bordered.fill(0)
     image.uploaded = image.uploaded & ~bit | bit * (texels is not None)
     image.intact = image.intact & ~bit | bit * isinstance(texels, bytes)
+    image.undecoded = image.undecoded & ~bit | image.intact & bit
 
 
 def _resampled(words: Texels, width: int, height: int) -> Texels:

@@ -26,7 +26,7 @@ from dreambox.vu.planner import FIRST_CONSTANT_ROW, FIRST_INPUT_ROW, ROWS, ZERO_
 
 PARTS = 3
 BATCH = PARTS * LANES
-PADDING = 16  # zero bytes that must follow vertex data
+PADDING = 4 * LANES  # zero bytes that must follow vertex data
 
 
 class Row(Struct):
@@ -77,7 +77,8 @@ def fetch(data: Span[u8], addresses: Span[i32], kind: int) -> tuple[Floats, Floa
 
 @kernel
 def unorm(low_byte: Ints) -> Floats:
-    return Floats(low_byte & 255) / 255
+    """For every byte this rounds as dividing by 255 would, which one multiplication does not."""
+    return Floats(low_byte & 255) * 3 * (1 / 765)
 
 
 @kernel

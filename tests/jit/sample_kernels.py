@@ -30,8 +30,10 @@ from dreambox.jit.lanes import (
     maximum,
     minimum,
     multiply_fraction,
+    pick_bytes,
     select,
     store,
+    transpose_pairs,
 )
 
 
@@ -115,3 +117,9 @@ def bound(values: Span[f32]) -> None:
 @entry
 def copy_bytes(target: Span[u8], source: Span[u8]) -> None:
     copy(target, source)
+
+
+@entry
+def pick_and_transpose(data: Span[u8], order: Span[Shorts], out: Span[Shorts]) -> None:
+    out[0] = pick_bytes(data, 3, 20, order[0])
+    out[1], out[2], out[3], out[4] = transpose_pairs(out[1], out[2], out[3], out[4])

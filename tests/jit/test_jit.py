@@ -91,3 +91,13 @@ def test_apple_silicon_reaches_the_c_library_at_any_distance(monkeypatch):
 def test_windows_gets_a_format_that_llvm_can_load(monkeypatch):
     compiled = cache.Compiled.from_bytes(compiled_for("x86_64-pc-windows-msvc", monkeypatch))
     assert compiled.object_file.startswith(b"\x7fELF")
+
+
+def test_bytes_are_picked_and_pairs_transposed_within_each_half():
+    rng = np.random.default_rng(2)
+    data, order = rng.integers(1, 256, 36, "u1"), rng.choice([*range(16), 128, 128], (2, 16)).astype("u1")
+    out = np.arange(40, dtype="i4").reshape(5, 2, 4)
+    before = out.copy()
+    sample.pick_and_transpose(data, order, out)
+    assert (out[0].view("u1") == np.where(order < 16, data[order % 16 + [[3], [20]]], 0)).all()
+    assert (out[1:] == before[1:].transpose(2, 1, 0)).all()

@@ -67,6 +67,24 @@ def test_a_compact_format_is_saved_as_it_was_uploaded(vdp):
     assert vdp.save_state()["textures"][1]["levels"] == [data]
 
 
+@pytest.mark.parametrize("kind", [TextureFormat.DXT1, TextureFormat.RGB565])
+@pytest.mark.parametrize("patched", [False, True])
+def test_it_is_decoded_before_it_is_sampled_or_patched(vdp, kind, patched):
+    rng = np.random.default_rng(1)
+    texture = vdp.alloc_texture(128, 128, kind)
+    vdp.set_texture_data(texture, rng.bytes(texture.cost))
+    vdp.bind_texture(texture)
+    with closing(Vdp()) as other:
+        other.load_state(vdp.save_state())
+        for each in (vdp, other):
+            if patched:
+                each.set_texture_data_region(
+                    each.core.memory.textures[0], (4, 4, 4, 4), bytes(texture.cost >> 10)
+                )
+            rectangle(each)
+        assert vdp.screen.any() and (other.screen == vdp.screen).all()
+
+
 def test_a_texture_object_outlives_a_load_that_has_it(vdp):
     kept = plain(vdp, 1, 2, 3, 4)
     saved = vdp.save_state()

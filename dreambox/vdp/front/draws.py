@@ -22,7 +22,18 @@ from dreambox.jit import (
     stage,
     u8,
 )
-from dreambox.jit.lanes import LANES, Floats, Ints, clamp, gather, interleave, lane_numbers, lowest_bit, minimum, store
+from dreambox.jit.lanes import (
+    LANES,
+    Floats,
+    Ints,
+    clamp,
+    gather,
+    interleave,
+    lane_numbers,
+    lowest_bit,
+    minimum,
+    store,
+)
 from dreambox.vdp.constants import (
     PACKED_SIZE,
     TEXTURE_UNITS,
@@ -139,7 +150,7 @@ def append_run(registers: Registers, chunk: Chunk, topology: int, count: int, da
             topology,
             count,
         )
-        run.data = take_data(stream, len(data) + PADDING)
+        run.data, run.extent = take_data(stream, len(data) + PADDING), copies.vertex_extent
         if stream.last_run:
             last.following = address_of(run)
         else:
@@ -158,7 +169,7 @@ def prepare_images(registers: Registers) -> None:
     settings, target = registers.settings, image_at(registers.settings.target)
     for number in range(TEXTURE_UNITS):
         image = settings.pixel.units[number].image
-        if image and image_at(image).surface_is_newer:
+        if image and image_at(image).surface_is_newer | image_at(image).undecoded:
             update_texels(registers.stream, image_at(image))
     if target.texels_are_newer:
         update_surface(registers.stream, target)

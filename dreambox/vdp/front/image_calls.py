@@ -10,7 +10,7 @@ Rects arrive in native units, and become stored pixels here.
 import ctypes
 
 from dreambox.jit import Span, address_of, copy, i32, kernel, reinterpret, stage, u8
-from dreambox.jit.lanes import float_bits
+from dreambox.jit.lanes import float_bits, lowest_bit
 from dreambox.vdp.constants import Compare
 from dreambox.vdp.front.commands import Fault
 from dreambox.vdp.front.registers import Registers, record_fault
@@ -51,6 +51,14 @@ def update_texels(stream: Stream, image: Image) -> None:
         close_pass(stream)
         publish_whole(stream, stream.functions.resolve, new_transfer(stream, image, 0), image)
         image.surface_is_newer = 0
+    while image.undecoded:
+        job = new_transfer(stream, image, 0)
+        job.level = lowest_bit(image.undecoded)
+        level = image.levels[job.level]
+        job.data, job.keep = image.encoded[level.encoded_start :], image.encoded[:0]
+        set_box(job.box, 0, 0, level.width, level.height, 1)
+        publish(stream, stream.functions.upload, address_of(job), band_count(level.height), 0)
+        image.undecoded &= image.undecoded - 1
 
 
 @stage

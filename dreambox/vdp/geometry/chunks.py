@@ -1,8 +1,8 @@
 """The job that turns a chunk's vertices into triangles: assemble, run the VU, clip, set up.
 
 Each lane holds one whole primitive, from the VU to setup, so no stage has to move vertices between lanes.
-The price is that a strip runs the VU on every corner, as a list does. A chunk has a list of triangles to
-itself, so the threads share nothing, and the tiles get the cart's order by reading the lists in turn.
+The price is that the VU runs on every corner, which `sharing` avoids where that pays. A chunk has a list of
+triangles to itself, so the threads share nothing, and the tiles read the lists in turn.
 """
 
 from dreambox.jit import Span, Struct, address_of, entry, i32, kernel, prefetch, span_at
@@ -10,6 +10,7 @@ from dreambox.jit.lanes import LANES, Ints, lane_numbers, load, minimum, select
 from dreambox.vdp.constants import Topology
 from dreambox.vdp.geometry.clipper import Clipper, classify, clip_and_set_up, out_of_sight, set_guard_band
 from dreambox.vdp.geometry.setup import Corners, Setup, set_up
+from dreambox.vdp.geometry.sharing import Shared, may_share, recall, run_distinct
 from dreambox.vdp.geometry.sprites import fit_sprites
 from dreambox.vdp.passes import NOWHERE, TRIANGLE_SIZE, Chunk, Meter, Pass, Run, TriangleList, charge
 from dreambox.vdp.state import VertexState, image_at
@@ -21,6 +22,7 @@ MAX_PREFETCH = 4096  # bytes, since a stride may be huge
 
 class GeometrySpace(Struct):
     batch: Batch
+    shared: Shared
     setup: Setup
     clipper: Clipper
     corners: Corners
@@ -54,12 +56,21 @@ def draw_run(space: GeometrySpace, run: Run, keys: Span[i32], out: TriangleList)
     corners.rows, corners.outputs = batch.rows, plan.outputs
     load_constants(batch, plan, state.bindings)
     set_guard_band(space.clipper, state)
+    stride = state.bindings.stride
+    sharing = may_share(plan, stride, run.extent, run.count) and run_distinct(
+        space.shared, batch, plan, state.bindings, run.data, 3 * run.count
+    )
     for first in range(0, run.count, LANES):
         primitives = minimum(lane_numbers() + first, run.count - 1)
         for corner in range(3):
-            batch.starts[corner] = vertex_numbers(run.topology, primitives, corner) * state.bindings.stride
+            batch.starts[corner] = vertex_numbers(run.topology, primitives, corner) * (
+                1 if sharing else stride
+            )
         prefetch_ahead(batch, run, out)
-        run_batch(batch, plan, state.bindings, run.data)
+        if sharing:
+            recall(space.shared, batch, plan)
+        else:
+            run_batch(batch, plan, state.bindings, run.data)
         corners.keys = keys[first:]
         finite, inside = classify(space.clipper, corners)
         live = (1 << min(run.count - first, LANES)) - 1 & finite

@@ -6,7 +6,7 @@ overlap. Attributes become planes around corner 0, so that their precision does 
 triangle lies. A line is widened to two triangles, and needs no rasterizer of its own.
 """
 
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
 
 from dreambox.jit import Span, Struct, address_of, i16, i32, i64, kernel, reinterpret, scratch, span_at, stage
 from dreambox.jit.lanes import (
@@ -23,6 +23,7 @@ from dreambox.jit.lanes import (
     minimum,
     nearest,
     select,
+    store,
 )
 from dreambox.vdp.constants import Winding
 from dreambox.vdp.memory.surface import TILE_HEIGHT, TILE_WIDTH, Surface
@@ -69,8 +70,6 @@ class Corners(Struct):
 
 class Setup(Struct):
     lanes: TriangleLanes
-    # For moving from lanes to triangles: where each word of the lanes starts.
-    words: Annotated[Span[Ints], TRIANGLE_VECTORS]
 
 
 @kernel
@@ -237,8 +236,11 @@ def set_planes(
 
 
 @kernel
-def append(setup: Setup, live: int, reaches: Ints, out: TriangleList) -> None:
-    """Every lane is stored, but only a live one moves the end of the list on: there is no branch to miss."""
+def append(setup: Setup, live: int, reaches: Ints, colored: int, out: TriangleList) -> None:
+    """Every lane is stored, but only a live one moves the end of the list on: there is no branch to miss.
+
+    A triangle's last vector is only for its colours.
+    """
     places = scratch(i32, 16)
     count = out.count
     for lane in range(LANES):
@@ -250,12 +252,12 @@ def append(setup: Setup, live: int, reaches: Ints, out: TriangleList) -> None:
         span_at(i32, address_of(setup.lanes), LANES * LANES * TRIANGLE_VECTORS),
         reinterpret(out.triangles, Ints),
     )
-    for vector in range(TRIANGLE_VECTORS):
-        setup.words[vector] = (lane_numbers() + LANES * vector) * LANES
+    words = scratch(i32, 16)  # where each word of the lanes starts
+    store(words, 0, lane_numbers() * LANES)
     for first in range(0, LANES, 4):
         if live >> first & 15:
-            for vector in range(TRIANGLE_VECTORS):
-                four = gather(Ints, 4, source[first:], reinterpret(setup.words[vector:], i32))
+            for vector in range(TRIANGLE_VECTORS if colored else TRIANGLE_VECTORS - 1):
+                four = gather(Ints, 4, source[LANES * LANES * vector + first :], words)
                 for i in range(4):
                     to[TRIANGLE_VECTORS * places[first + i] + vector] = four[i]
 
@@ -298,4 +300,5 @@ def set_up(
         slopes, large = lanes.coordinates, (right + 1 - left) * (bottom + 1 - top) >= SMALLEST_UPRIGHT
         lanes.key |= select(large & (slopes[0] != 0) & (slopes[1] == 0) & (slopes[2] == 0), Ints(UPRIGHT), 0)
     first_x, last_x = left >> TILE_WIDTH_BITS, right >> TILE_WIDTH_BITS
-    append(setup, live, reach_of(first_x, top >> TILE_HEIGHT_BITS, last_x, bottom >> TILE_HEIGHT_BITS), out)
+    reaches = reach_of(first_x, top >> TILE_HEIGHT_BITS, last_x, bottom >> TILE_HEIGHT_BITS)
+    append(setup, live, reaches, flags & (TINTED | OFFSET), out)

@@ -40,6 +40,7 @@ class Image(Struct):
     # The rest is the front end's, and tells how things will stand once the queued jobs have run.
     uploaded: i32  # a bit for each level
     intact: i32  # a bit for each level that `encoded` still holds
+    undecoded: i32  # a bit for each of those that a state brought, and that nothing has needed yet
     released: i32
     surface_is_newer: i32
     texels_are_newer: i32

@@ -94,7 +94,8 @@ class Texture:
             span_of(self.texels),
             image.levels[SCALED if self.is_target else NATIVE],
         )
-        image.uploaded = image.intact = image.surface_is_newer = image.texels_are_newer = 0
+        image.uploaded = image.intact = image.undecoded = 0
+        image.surface_is_newer = image.texels_are_newer = 0
         self.saved: dict[int, Any] = {}
         """For `saving`: each plane as it was last saved or loaded."""
         if self.is_target:

@@ -2,17 +2,21 @@
 
 There is no alpha test, so depth never waits for colour. What passes is queued as fragments, and those that a
 later opaque one covers are never shaded.
+
+Sixteen lanes test sixteen regions of a tile, then the sixteen blocks of a region, then the pixels of a block.
+A region that is wholly inside the triangle skips the last two.
 """
 
 from typing import Annotated
 
-from dreambox.jit import Span, Struct, f32, fill, i16, i32, i64, kernel, reinterpret, u16
+from dreambox.jit import Span, Struct, f32, fill, i16, i32, i64, kernel, reinterpret, scratch, stage, u8, u16
 from dreambox.jit.lanes import (
     LANES,
     Floats,
     Ints,
     bit_cast,
     bits,
+    float_bits,
     lane_numbers,
     lowest_bit,
     maximum,
@@ -21,10 +25,12 @@ from dreambox.jit.lanes import (
     select,
     store,
 )
+from dreambox.vdp.constants import Compare
 from dreambox.vdp.memory.surface import (
     BLOCK,
     BLOCKS,
     BLOCKS_ACROSS,
+    DEPTH,
     TILE_HEIGHT,
     TILE_WIDTH,
     Tile,
@@ -33,7 +39,7 @@ from dreambox.vdp.memory.surface import (
     lane_y,
 )
 from dreambox.vdp.passes import SCISSORED, Triangle
-from dreambox.vdp.state import PixelState, fails_depth_test
+from dreambox.vdp.state import DepthTest, PixelState, fails_depth_test
 
 MAX_FRAGMENTS = 4096
 REGION = 4 * BLOCK  # a tile is at most 4x4 regions, as a region is 4x4 blocks, and a block 4x4 pixels
@@ -43,14 +49,16 @@ REGION = 4 * BLOCK  # a tile is at most 4x4 regions, as a region is 4x4 blocks, 
 BLOCK_SHIFT, OPAQUE_SHIFT, TRIANGLE_SHIFT = 16, 31, 32
 ALL_PIXELS = 0xFFFF
 
-Steps = tuple[Ints, Ints, Ints]  # what each edge function gains from a block's first pixel to each of them
+# Of an edge function: what it gains from a block's first pixel to each of them, its value at a corner, and
+# the most that it gains in a step across and down.
+Edge = tuple[Ints, int, int]
+Edges = tuple[Edge, Edge, Edge]
 Area = tuple[int, int, int, int]  # left, top, right and bottom
+# Its left and top, bits for its blocks, and the edge functions with their values at the blocks' first pixels.
+Region = tuple[int, int, int, Edges, Span[Ints]]
 
 
 class Fragments(Struct):
-    # For each block of a region: the three edge functions, and the rise in depth, at its first pixel.
-    starts: Annotated[Span[Ints], 3]
-    rises: Annotated[Span[Floats], 1]
     columns: Annotated[Span[f32], LANES]  # where each of the tile's blocks starts, in pixels
     rows: Annotated[Span[f32], LANES]
     items: Annotated[Span[i64], MAX_FRAGMENTS]
@@ -59,6 +67,10 @@ class Fragments(Struct):
     visits: i64  # by triangles, for the meter
     left: i64  # of the tile, in pixels
     top: i64
+
+
+# What a triangle's blocks have in common. The last is what each of its fragments starts from.
+Cover = tuple[Fragments, Tile, Triangle, PixelState, int]
 
 
 @kernel
@@ -74,28 +86,41 @@ def block_of(fragment: int) -> int:
 
 
 @kernel
-def steps_in_block(edge: Span[i32]) -> Ints:
-    return lane_x() * edge[0] + lane_y() * edge[1]
+def triangle_of(lists: Span[u8], fragment: int) -> Triangle:
+    return reinterpret(lists[fragment >> TRIANGLE_SHIFT :], Triangle)[0]
 
 
 @kernel
-def highest_in_squares(edge: Span[i32], steps: Ints, x: int, y: int, side: int, start: Span[Ints]) -> Ints:
-    start[0] = steps * side + (edge[0] * x + edge[1] * y + edge[2])
-    return start[0] + (side - 1) * (max(edge[0], 0) + max(edge[1], 0))
+def edge_at(edge: Span[i32], x: int, y: int) -> Edge:
+    across, down = edge[0], edge[1]
+    steps = lane_x() * across + lane_y() * down
+    return steps, across * x + down * y + edge[2], max(across, 0) + max(down, 0)
 
 
 @kernel
-def touched_squares(triangle: Triangle, steps: Steps, area: Area, side: int, starts: Span[Ints]) -> int:
-    """Bits for those of 4x4 squares, from the area's corner on, that may hold some of the triangle.
+def edges_at(triangle: Triangle, x: int, y: int) -> Edges:
+    return edge_at(triangle.edges, x, y), edge_at(triangle.edges[3:], x, y), edge_at(triangle.edges[6:], x, y)
 
-    Leaves each edge function's value at the squares' first pixels in `starts`.
+
+@kernel
+def split(edges: Edges, values: tuple[int, int, int], side: int, starts: Span[Ints]) -> int:
+    """Bits for those of 4x4 squares that may hold some of the triangle.
+
+    From each edge function's value at their corner, it leaves the values at their first pixels in `starts`.
     """
-    edges, (x, y, right, bottom) = triangle.edges, area
-    highest = highest_in_squares(edges, steps[0], x, y, side, starts)
-    highest |= highest_in_squares(edges[3:], steps[1], x, y, side, starts[1:])
-    highest |= highest_in_squares(edges[6:], steps[2], x, y, side, starts[2:])
-    last_column, last_row = min((right - x) // side, 3), min((bottom - y) // side, 3)
-    return ((2 << last_column) - 1) * 0x1111 & (16 << 4 * last_row) - 1 & ~bits(highest < 0)
+    a, b, c = edges
+    starts[0], starts[1], starts[2] = (
+        a[0] * side + values[0],
+        b[0] * side + values[1],
+        c[0] * side + values[2],
+    )
+    last = side - 1
+    return ~bits((starts[0] + last * a[2]) | (starts[1] + last * b[2]) | (starts[2] + last * c[2]) < 0)
+
+
+@kernel
+def lowest_in_regions(edge: Edge, starts: Ints) -> Ints:
+    return starts + (edge[0][LANES - 1] * ((REGION - 1) // (BLOCK - 1)) - (REGION - 1) * edge[2])
 
 
 @kernel
@@ -105,65 +130,104 @@ def outside_box(box: Span[i16], x: Ints, y: Ints) -> Ints:
 
 
 @kernel
-def rasterize_region(
-    fragments: Fragments,
-    tile: Tile,
-    triangle: Triangle,
-    steps: Steps,
-    area: Area,
-    entry: int,
-    state: PixelState,
-) -> None:
-    x, y, starts = area[0], area[1], fragments.starts
-    candidates = touched_squares(triangle, steps, area, BLOCK, starts)
+def needs_depths(tile: Tile, state: PixelState) -> bool:
+    """Not if nothing is written, and the test can only pass, as it does where all is still cleared."""
+    if state.uses_depth and tile.clears_due[DEPTH]:
+        is_far = tile.clear_values[DEPTH] == float_bits(1.0)
+        if is_far and state.depth_func == Compare.LEQUAL and not state.depth_write:
+            return False
+        apply_depth_clear(tile)
+    return state.uses_depth != 0
+
+
+@kernel
+def cover_blocks(cover: Cover, region: Region, by_edges: bool, by_scissor: bool, by_depth: bool) -> None:
+    """Queues those of a region's blocks that have a bit. Constant tests make a loop with few choices."""
+    (fragments, tile, triangle, state, entry), (x, y, blocks, (a, b, c), block_starts) = cover, region
+    items, count, starts = fragments.items, fragments.count, reinterpret(block_starts, i32)
+    first_block = (y % TILE_HEIGHT >> 2) * BLOCKS_ACROSS + (x % TILE_WIDTH >> 2)
+    # Copies, since LLVM would read the originals again after each store.
+    test, writes, depth_at_origin = scratch(DepthTest, 1), state.depth_write, triangle.depth[2]
+    test[0] = state.depth_test
     rises = Floats(lane_x()) * triangle.depth[0] + Floats(lane_y()) * triangle.depth[1]
     across, down = Floats(x) - triangle.origin[0], Floats(y) - triangle.origin[1]
-    fragments.rises[0] = rises * BLOCK + (across * triangle.depth[0] + down * triangle.depth[1])
-    first_block, count = (y % TILE_HEIGHT >> 2) * BLOCKS_ACROSS + (x % TILE_WIDTH >> 2), fragments.count
-    start, rise = reinterpret(starts, i32), reinterpret(fragments.rises, f32)
-    while candidates:
-        i = lowest_bit(candidates)
-        candidates &= candidates - 1
-        block = first_block + (i >> 2) * BLOCKS_ACROSS + (i & 3)
-        outside = (steps[0] + start[i]) | (steps[1] + start[16 + i]) | (steps[2] + start[32 + i])
-        if triangle.key & SCISSORED:
+    rise = scratch(f32, 16)  # to each block's first pixel
+    store(rise, 0, rises * BLOCK + (across * triangle.depth[0] + down * triangle.depth[1]))
+    while blocks:
+        i = lowest_bit(blocks)
+        blocks &= blocks - 1
+        block, outside = first_block + ((i | i << 2) & 3 * BLOCKS_ACROSS + 3), Ints(0)
+        if by_edges:
+            outside = (a[0] + starts[i]) | (b[0] + starts[LANES + i]) | (c[0] + starts[2 * LANES + i])
+        if by_scissor:
             box = reinterpret(triangle.box, i16)
             outside |= outside_box(box, lane_x() + (x + (i & 3) * BLOCK), lane_y() + (y + (i & 12)))
-        if state.uses_depth:
-            depth = maximum(bit_cast(Ints, minimum(rises + rise[i] + triangle.depth[2], 1.0)), 0)
-            stored = tile.depths[block]
-            outside = select(fails_depth_test(state.depth_test, depth, stored), -1, outside)
-            if state.depth_write:
+        if by_depth:
+            depth = maximum(bit_cast(Ints, minimum(rises + rise[i] + depth_at_origin, 1.0)), 0)
+            outside = select(fails_depth_test(test[0], depth, tile.depths[block]), -1, outside)
+            if writes:
                 merge(tile.depths, block, outside >= 0, depth)
         # Even an empty one is queued: a count that waited for the mask would hold up the next block.
-        fragments.items[count] = (entry | block << BLOCK_SHIFT) ^ bits(outside < 0)
+        items[count] = (entry | block << BLOCK_SHIFT) ^ (bits(outside < 0) if by_edges or by_depth else 0)
         count += 1
     fragments.count = count
+
+
+@kernel
+def squares_of(area: Area, side: int) -> int:
+    """Bits for those of 4x4 squares, from the area's corner on, that hold some of it."""
+    left, top, right, bottom = area
+    return ((2 << (right - left) // side) - 1) * 0x1111 & (16 << (bottom - top) // side * 4) - 1
+
+
+@stage
+def cover_regions(cover: Cover, area: Area, scissored: bool, by_depth: bool) -> None:
+    left, top, right, bottom = area
+    region_starts, block_starts = scratch(Ints, 3), scratch(Ints, 3)
+    a, b, c = edges = edges_at(cover[2], left, top)
+    regions = squares_of(area, REGION) & split(edges, (a[1], b[1], c[1]), REGION, region_starts)
+    lowest = lowest_in_regions(a, region_starts[0]) | lowest_in_regions(b, region_starts[1])
+    whole = 0 if scissored else ~bits(lowest | lowest_in_regions(c, region_starts[2]) < 0)
+    # The blocks of the area: a bit for each column, and four for each row.
+    columns, rows = (2 << (right - left) // BLOCK) - 1, (16 << (bottom - top & -BLOCK)) - 1
+    corners = reinterpret(region_starts, i32)
+    while regions:
+        i = lowest_bit(regions)
+        regions &= regions - 1
+        blocks, is_whole = (columns >> 4 * (i & 3) & 15) * 0x1111 & rows >> 4 * (i & 12), whole >> i & 1
+        if not is_whole:
+            blocks &= split(
+                edges, (corners[i], corners[LANES + i], corners[2 * LANES + i]), BLOCK, block_starts
+            )
+        region = left + (i & 3) * REGION, top + (i >> 2) * REGION, blocks, edges, block_starts
+        if is_whole and by_depth:
+            cover_blocks(cover, region, False, False, True)
+        elif is_whole:
+            cover_blocks(cover, region, False, False, False)
+        elif by_depth:
+            cover_blocks(cover, region, True, scissored, True)
+        else:
+            cover_blocks(cover, region, True, scissored, False)
 
 
 @kernel
 def rasterize(fragments: Fragments, tile: Tile, triangle: Triangle, offset: int, state: PixelState) -> None:
     """Appends at most BLOCKS fragments."""
     box, tile_x, tile_y = reinterpret(triangle.box, i16), fragments.left, fragments.top
-    left, top = max(box[0], tile_x) & -BLOCK, max(box[1], tile_y) & -BLOCK
+    left, top = max(box[0], tile_x), max(box[1], tile_y)
     right, bottom = min(box[2], tile_x + TILE_WIDTH - 1), min(box[3], tile_y + TILE_HEIGHT - 1)
-    steps = (
-        steps_in_block(triangle.edges),
-        steps_in_block(triangle.edges[3:]),
-        steps_in_block(triangle.edges[6:]),
-    )
-    regions = 1
-    if max(right - left, bottom - top) >= REGION:
-        regions = touched_squares(triangle, steps, (left, top, right, bottom), REGION, fragments.starts)
-    if state.uses_depth:
-        apply_depth_clear(tile)
+    scissored = triangle.key & SCISSORED != 0 and (left | top | ~right | ~bottom) % BLOCK != 0
+    left, top, by_depth = left & -BLOCK, top & -BLOCK, needs_depths(tile, state)
     entry = offset << TRIANGLE_SHIFT | state.opaque << OPAQUE_SHIFT | ALL_PIXELS
+    cover, area = (fragments, tile, triangle, state, entry), (left, top, right, bottom)
     fragments.visits += 1
-    while regions:
-        i = lowest_bit(regions)
-        regions &= regions - 1
-        area = left + (i & 3) * REGION, top + (i >> 2) * REGION, right, bottom
-        rasterize_region(fragments, tile, triangle, steps, area, entry, state)
+    if scissored or right - left | bottom - top >= REGION:
+        cover_regions(cover, area, scissored, by_depth)
+    else:  # as most triangles do, it fits one region
+        a, b, c = edges = edges_at(triangle, left, top)
+        starts = scratch(Ints, 3)
+        blocks = squares_of(area, BLOCK) & split(edges, (a[1], b[1], c[1]), BLOCK, starts)
+        cover_blocks(cover, (left, top, blocks, edges, starts), True, False, by_depth)
 
 
 @kernel

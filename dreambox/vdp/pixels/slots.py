@@ -6,7 +6,7 @@ triangles and on the edges between large ones.
 
 from typing import Annotated
 
-from dreambox.jit import Span, Struct, i32, i64, kernel
+from dreambox.jit import Address, Span, Struct, address_of, i32, i64, kernel, span_at
 from dreambox.jit.lanes import LANES, Floats, Ints, Shorts
 from dreambox.vdp.constants import TEXTURE_UNITS
 from dreambox.vdp.memory.surface import BLOCKS
@@ -32,7 +32,7 @@ class Slots(Struct):
     items: Annotated[Span[Slot], SLOTS]
     # A claim is one word: from the lowest bits, a slot's mask so far, its index, and its levels.
     last_claims: Annotated[Span[i64], BLOCKS]  # by block; a full mask where there is none
-    claims: Annotated[Span[i64], LANES]  # of the next fragments
+    claims: Annotated[Span[Address], LANES]  # the slots of the next fragments
     levels: Annotated[Span[i32], LANES]
 
 
@@ -42,16 +42,16 @@ def claim_slot(slots: Slots, used: int, fragment: int, position: int) -> int:
     mask, levels, last = fragment & ALL_PIXELS, slots.levels[position], slots.last_claims[block_of(fragment)]
     shared = last & mask | last >> 32 ^ levels == 0
     claim = (last if shared else levels << 32 | used << 16) | mask
-    slots.claims[position] = slots.last_claims[block_of(fragment)] = claim
+    slots.last_claims[block_of(fragment)] = claim
+    slot = slots.items[claim >> 16 & 255]
+    slot.block, slot.mask, slot.levels = block_of(fragment), claim, levels
+    slots.claims[position] = address_of(slot)
     return used + 1 - shared
 
 
 @kernel
-def open_slot(slots: Slots, fragment: int, position: int) -> Slot:
-    claim = slots.claims[position]
-    slot = slots.items[claim >> 16 & 255]
-    slot.block, slot.mask, slot.levels = block_of(fragment), claim, claim >> 32
-    return slot
+def claimed_slot(slots: Slots, position: int) -> Slot:
+    return span_at(Slot, slots.claims[position], 1)[0]
 
 
 @kernel

@@ -56,9 +56,18 @@ from dreambox.vdp.pixels.rasterizer import (
     drop_hidden,
     move_to,
     rasterize,
+    triangle_of,
 )
 from dreambox.vdp.pixels.sampler import sample, sample_widely
-from dreambox.vdp.pixels.slots import OFFSET_COLOR, SLOTS, VERTEX_COLOR, Slot, Slots, claim_slot, open_slot, release_slots
+from dreambox.vdp.pixels.slots import (
+    OFFSET_COLOR,
+    SLOTS,
+    VERTEX_COLOR,
+    Slot,
+    Slots,
+    claim_slot,
+    release_slots,
+)
 from dreambox.vdp.pixels.upright import Grid, fit_grid, sample_upright
 from dreambox.vdp.state import PIXEL_STATE_SIZE, PixelState, image_at
 
@@ -71,11 +80,6 @@ class TileSpace(Struct):
     slots: Slots
     fragments: Fragments
     found: Annotated[Span[i64], LOOKAHEAD + CHUNK_TRIANGLES]
-
-
-@kernel
-def triangle_of(lists: Span[u8], fragment: int) -> Triangle:
-    return reinterpret(lists[fragment >> TRIANGLE_SHIFT :], Triangle)[0]
 
 
 @stage
@@ -130,7 +134,8 @@ def shade(space: TileSpace, drawn: Pass, tile: Tile) -> bool:
         apply_color_clear(tile)
     while len(fragments):
         key = triangle_of(lists, fragments[0]).key & SHARED_KEY
-        if key & (UPRIGHT | WIDE) == UPRIGHT and (done := shade_upright(space, fragments, drawn, tile)):
+        done = shade_upright(space, fragments, drawn, tile) if key & (UPRIGHT | WIDE) == UPRIGHT else 0
+        if done:
             fragments = fragments[done:]
             continue
         state, used, count = state_of(drawn, key), 0, LANES
@@ -139,13 +144,12 @@ def shade(space: TileSpace, drawn: Pass, tile: Tile) -> bool:
                 choose_levels(queue, fragments, lists, state, slots.levels)
             else:
                 fill(slots.levels, 0)
-            count, end = 0, min(len(fragments), LANES)
+            count, end, flags = 0, min(len(fragments), LANES), 0
             while count < end and triangle_of(lists, fragments[count]).key & SHARED_KEY == key:
+                flags |= triangle_of(lists, fragments[count]).key
                 used = claim_slot(slots, used, fragments[count], count)
                 count += 1
-            for i in range(count):
-                slot = open_slot(slots, fragments[i], i)
-                interpolate(slot, fragments[i], triangle_of(lists, fragments[i]), state, queue, lists)
+            interpolate(slots, fragments[:count], flags, state, queue, lists)
             fragments = fragments[count:]
         sample_slots(slots.items[:used], state, key)
         finish_slots(slots.items[:used], tile, state, key)

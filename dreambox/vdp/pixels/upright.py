@@ -25,7 +25,7 @@ from dreambox.jit.lanes import (
     transpose_pairs,
 )
 from dreambox.vdp.constants import Filter
-from dreambox.vdp.memory.surface import BLOCK, BLOCKS_ACROSS, TILE_WIDTH
+from dreambox.vdp.memory.surface import BLOCK, BLOCKS, BLOCKS_ACROSS, TILE_WIDTH
 from dreambox.vdp.passes import LIMITED, Triangle
 from dreambox.vdp.pixels.color import write_color
 from dreambox.vdp.pixels.interpolator import limited
@@ -132,7 +132,7 @@ def sample_quarter(
 def sample_blocks(slots: Span[Slot], number: int, unit: TextureUnit, grid: Grid, filtered: bool) -> None:
     texels, pitch = image_at(unit.image).texels, image_at(unit.image).levels[0].pitch
     for index in range(len(slots)):
-        block = slots[index].block
+        block = slots[index].block & BLOCKS - 1  # tells LLVM that it is not negative
         column, row = 2 * (block % BLOCKS_ACROSS), 2 * (block // BLOCKS_ACROSS)
         color = transpose_pairs(
             sample_quarter(grid, texels, pitch, column, row, 0, filtered),
