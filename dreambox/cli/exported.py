@@ -1,5 +1,6 @@
 """The command line of a program that `dreambox export` made. It is no verb."""
 
+import io
 import multiprocessing
 import os
 import runpy
@@ -18,6 +19,12 @@ _NOBODY_WATCHES = (LAUNCH_FLAG, "--headless", "--frames")  # a box would keep a 
 _SHOWN_LINES = 12
 
 
+class _Nowhere(io.FileIO):
+    def isatty(self) -> bool:
+        """Windows says that its null device is one."""
+        return False
+
+
 def main() -> None:
     """A game takes the options of `dreambox run`. The emulator takes what `dreambox` does."""
     multiprocessing.freeze_support()
@@ -29,7 +36,7 @@ def main() -> None:
         return
     if sys.stderr is None:  # Windows, with no terminal
         os.dup2(os.open(os.devnull, os.O_RDWR), 2)
-        sys.stderr = os.fdopen(2, "w", encoding="utf-8", closefd=False)
+        sys.stderr = io.TextIOWrapper(_Nowhere(2, "w", closefd=False), "utf-8")
     if game:
         words = ["run", str(exported.contents() / exported.GAME / game.cart), "--trust", *words]
     try:
@@ -55,7 +62,8 @@ def _restore_environment() -> None:
 
 def show_failure(text: str) -> None:
     """In a box, for a player with no terminal. A cart's own crash has been shown in its window already."""
-    if sys.stderr.isatty() or any(word in _NOBODY_WATCHES for word in sys.argv):
+    is_another_verb = not cli.VERBS.keys().isdisjoint(set(sys.argv[1:2]) - {"run"})
+    if sys.stderr.isatty() or is_another_verb or any(word.startswith(_NOBODY_WATCHES) for word in sys.argv):
         return
     lines = text.strip().splitlines()[-_SHOWN_LINES:]
     with suppress(OSError):

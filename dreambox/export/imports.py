@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from importlib.util import find_spec
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from dreambox.carts.cart import Cart, Kind, read_code
@@ -108,12 +108,21 @@ def _allows_failure(node: ast.AST) -> bool:
     return False
 
 
+def _is_installed(top: str) -> bool:
+    """Not counting the current folder, which `python -m` searches and a player's program will not."""
+    if top in sys.modules:
+        return True
+    spec = find_spec(top)
+    places = (spec.submodule_search_locations or [str(spec.origin)]) if spec else []
+    return any(Path(place).parent != Path.cwd() for place in places)
+
+
 def installed_imports(cart: Cart) -> set[str]:
     """The names that it imports from outside itself. One that it needs and cannot have is an error."""
     names = set()
     for name, place, is_optional in Sources(cart).outside if cart.is_python else ():
         top = name.partition(".")[0]
-        if top in sys.modules or find_spec(top):
+        if _is_installed(top):
             names.add(name.removesuffix(".*"))
         elif not is_optional:
             raise ExportError(

@@ -4,6 +4,7 @@ They come from the same compiler and cache as ever. Zig is here for its linkers,
 system's own.
 """
 
+import re
 import subprocess
 import sys
 from importlib import import_module
@@ -34,7 +35,8 @@ def entries_of(module: str) -> list[str]:
 
 def kernel_modules(modules: dict[str, Path]) -> list[str]:
     """Those that have entries. Only one that has the word is imported, as some are programs."""
-    return [name for name, path in modules.items() if b"@entry" in path.read_bytes() and entries_of(name)]
+    likely = (name for name, path in modules.items() if re.search(rb"@entry\b|\bentry\(", path.read_bytes()))
+    return list(filter(entries_of, likely))
 
 
 def target_for(instruction_set: InstructionSet, triple: str) -> target.Target:

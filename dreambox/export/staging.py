@@ -11,20 +11,18 @@ from dreambox.carts.cart import Cart, Kind, open_cart
 from dreambox.carts.leftovers import reason_to_leave_out
 from dreambox.carts.packing import left_out_of, unpack
 from dreambox.export.imports import Sources
+from dreambox.plumbing.terminal import one_line
 
 
 def stage(cart: Cart, folder: Path) -> tuple[Path, dict[str, str]]:
-    """Make the folder. Returns the cart in it, and what was left out and why.
-
-    The copy keeps its name, which is the title of a cart that has no manifest.
-    """
+    """Make the folder. Returns the cart in it, and what was left out and why."""
     folder.mkdir()
     if cart.kind is Kind.FOLDER:
-        copy = folder / cart.path.resolve().name
+        copy = folder / _name(cart, cart.path.resolve().name)
         _copy(cart, (path for path, _ in cart.contents()), copy)
         return copy, left_out_of(cart)
     if cart.kind is Kind.PACKED:  # it may have been zipped by hand
-        unpacked = folder / ".unpacked" / cart.path.stem
+        unpacked = folder / ".unpacked" / _name(cart, cart.path.stem)
         unpack(cart.volume, unpacked)
         with open_cart(unpacked) as whole:
             _copy(whole, (path for path, _ in whole.contents()), folder / unpacked.name)
@@ -35,6 +33,11 @@ def stage(cart: Cart, folder: Path) -> tuple[Path, dict[str, str]]:
     if cart.kind is Kind.PROGRAM and cart.is_python:
         _copy(cart, named_by(cart), folder)
     return folder / cart.path.name, {}
+
+
+def _name(cart: Cart, original: str) -> str:
+    """The author's name for it is kept only where that is its title."""
+    return original if cart.title == one_line(original) else "cart"
 
 
 def named_by(script: Cart) -> list[str]:

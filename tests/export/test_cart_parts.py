@@ -44,7 +44,12 @@ def test_a_folder_loses_what_pack_would_leave_out(tmp_path):
     assert staged(folder, tmp_path) == {"Café/main.py", "Café/art/a.txt"}
 
 
-def test_so_does_a_cart_that_was_zipped_by_hand(tmp_path):
+def test_a_cart_with_a_title_does_not_give_away_its_folders_name(tmp_path):
+    folder = write(tmp_path / "for-alex", {"main.py": MAIN, "cart.toml": "format = 1\ntitle = 'Gems'"})
+    assert staged(folder, tmp_path) == {"cart/main.py", "cart/cart.toml"}
+
+
+def test_a_cart_that_was_zipped_by_hand_loses_its_leftovers_too(tmp_path):
     with zipfile.ZipFile(tmp_path / "game.dbx", "w") as archive:
         for name, text in {"main.py": MAIN, "cart.toml": "format = 1", **PRIVATE}.items():
             archive.writestr(name, text)
@@ -97,6 +102,13 @@ def test_a_missing_import_is_named_with_its_place(tmp_path, main):
     files = {"main.py": main, "a.py": "import boss", "boss.py": "def late():\n    import absent.part"}
     with pytest.raises(ExportError, match=r"boss\.py, line 2 imports absent, which is neither"):
         imports_of(tmp_path, files)
+
+
+def test_a_module_in_the_current_folder_is_not_installed(tmp_path, monkeypatch):
+    monkeypatch.chdir(write(tmp_path, {"nearby.py": ""}))
+    monkeypatch.syspath_prepend(tmp_path)
+    with pytest.raises(ExportError, match="imports nearby"):
+        imports_of(tmp_path / "cart", {"main.py": "import nearby"})
 
 
 def test_a_trial_sees_what_is_loaded_and_why_a_cart_does_not_start(tmp_path):
