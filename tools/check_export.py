@@ -62,14 +62,20 @@ class Player:
         shutil.rmtree(made)
         with zipfile.ZipFile(self.archive) as archive:
             archive.extractall(unpacked)
-        (self.program,) = (path for path in unpacked.iterdir() if path.name not in (CONTENTS, "LICENSES.txt"))
+        (self.program,) = (
+            path for path in unpacked.iterdir() if path.is_file() and path.suffix in ("", ".exe")
+        )
         self.program.chmod(0o555)
         for path in filter(Path.is_file, unpacked.rglob("*")):
             data = path.read_bytes()
             require(without_private_folders(data) == data, f"{path} names a folder of this machine")
             require(os.fsencode(folder) not in data, f"{path} names the folder that it was made in")
         self.environment = {f"DREAMBOX_{name}": str(folder / name) for name in ("CACHE", "CONFIG", "DATA")}
-        self.environment |= {name: os.environ[name] for name in ("SYSTEMROOT", "TEMP") if name in os.environ}
+        self.environment |= {
+            name: os.environ[name]
+            for name in ("SYSTEMROOT", "TEMP", "WINEDLLOVERRIDES")
+            if name in os.environ
+        }
 
     def run(self, *words: object, status: int = 0) -> str:
         return run(self.program, *words, status=status, env=self.environment, cwd=self.folder)

@@ -4,8 +4,10 @@ PyInstaller follows every import, also those that a library only tries. So it is
 installed package that nothing requires: the result must not depend on what else its author has.
 """
 
+import ctypes
 import json
 import re
+import shutil
 import sys
 from collections.abc import Collection, Iterable
 from contextlib import suppress
@@ -91,7 +93,16 @@ def build(plan: Plan) -> None:
     COLLECT(program, binaries, datas, name="program")
     text, missing = licences.gather([name for name, _, _ in found.pure], _wanted(found.binaries))
     (work / "dist" / "program" / licences.FILE).write_text(text, "utf-8")
+    _help_wine(work / "dist" / "program")
     (work / _MISSING_LICENCES).write_text(json.dumps(missing), "utf-8")
+
+
+def _help_wine(folder: Path) -> None:
+    """Wine's C library lacks functions that NumPy calls, and Microsoft's counts only beside the program."""
+    if sys.platform == "win32":
+        library = Path(sys.base_prefix, "ucrtbase.dll")
+        if hasattr(ctypes.windll.ntdll, "wine_get_version") and library.exists():
+            shutil.copyfile(library, folder / library.name)
 
 
 def _analyse(plan: Plan) -> Any:

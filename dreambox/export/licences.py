@@ -61,7 +61,7 @@ def _from_conda(library: Path) -> tuple[str, list[str]] | None:
         package = json.loads(record.read_bytes())
         if library.relative_to(prefix) in map(Path, package.get("files", ())):
             folder = Path(package.get("extracted_package_dir", prefix), "info", "licenses")
-            return package["name"], _texts(folder.rglob("*"))
+            return package["name"], [*filter(None, [package.get("license")]), *_texts(folder.rglob("*"))]
     return None
 
 
