@@ -4,21 +4,25 @@ import os
 import threading
 from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from dreambox import jit
+from dreambox.carts import running
 from dreambox.carts.cart import Cart, Kind, open_cart
 from dreambox.carts.errors import CartCrash
 from dreambox.carts.python_runner import PythonRunner
-from dreambox.carts.running import Setup, kernel_entries
+from dreambox.carts.running import Setup
 from dreambox.carts.trust import Trust, require
 from dreambox.clock import Clock
 from dreambox.devices.game import DEFAULT_DIFFICULTY, Outcome
 from dreambox.errors import DreamboxError
 from dreambox.input import Button
+from dreambox.jit.entries import Entry
 from dreambox.machine import Machine
+from dreambox.plumbing.own_process import finish_starting
 from dreambox.settings import Preferences
 from dreambox.states.replayed import Progress
 from dreambox.states.timeline import Timeline
@@ -29,6 +33,16 @@ if TYPE_CHECKING:
 __all__ = ["GRACE", "Console", "kernel_entries"]
 
 GRACE = 0.5  # seconds that an interrupted frame has to end by itself, as it may be half-way through a save
+
+
+def kernel_entries(is_python: bool, uses_sdk: bool = False) -> list[Entry[Any]]:
+    """The native code that a cart needs. Prepared together, it compiles side by side, and none in play."""
+    entries = running.kernel_entries(is_python)
+    if uses_sdk:
+        from dreambox.sdk import scene
+
+        return [*scene.ENTRIES, *entries]
+    return entries
 
 
 class Console:
@@ -65,6 +79,7 @@ class Console:
             )
             if self.cart:
                 require(self.cart, trust)
+                jit.prepare(*kernel_entries(self.cart.is_python, self.cart.mentions_sdk))
             setup = Setup(
                 cart=self.cart,
                 difficulty=difficulty,
@@ -153,6 +168,7 @@ class Console:
         """
         self._require_open()
         self.timeline.step(frames, draw)
+        finish_starting()
 
     def set_scale(self, scale: int, antialias: bool = False) -> None:
         """Between frames: draw at another resolution from now on, unless a replay needs its own."""

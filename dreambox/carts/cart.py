@@ -15,6 +15,7 @@ from dreambox.carts.bundled import bundled_carts
 from dreambox.carts.errors import CartError
 from dreambox.carts.leftovers import reason_to_leave_out
 from dreambox.carts.manifest import MANIFEST, Manifest, read_manifest
+from dreambox.errors import DreamboxError
 from dreambox.plumbing.terminal import one_line
 from dreambox.storage import DiscVolume, Entry, File, FolderVolume, Volume, open_volume
 
@@ -46,6 +47,14 @@ class Cart:
     @property
     def is_python(self) -> bool:
         return self.main.lower().endswith(".py")
+
+    @property
+    def mentions_sdk(self) -> bool:
+        """A hint, for compiling ahead what it will probably need."""
+        try:
+            return self.is_python and b"sdk" in self.read_program()
+        except (DreamboxError, OSError):
+            return False  # running it will say why
 
     @property
     def program_name(self) -> str:

@@ -34,7 +34,7 @@ LOADED_PROGRAM = "the program given to bios_loadProgram"
 
 
 def kernel_entries(is_python: bool) -> list[Entry[Any]]:
-    """The native code that a cart needs. Prepared together, it compiles side by side, and none in play."""
+    """Those of the devices, and of the runner."""
     entries: list[Entry[Any]] = [*vdp.ENTRIES, *audio.ENTRIES]
     if not is_python:
         from dreambox.carts.wasm.runner import ENTRIES

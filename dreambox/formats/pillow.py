@@ -24,6 +24,7 @@ TIMED = ("GIF", "PNG", "WEBP", "AVIF")
 _LEFT_OUT = ("EPS", "WMF", "BUFR", "GRIB", "HDF5", "MPEG")
 _FIRST_FRAME_ONLY = ("MPO", "PSD")  # the others are previews and layers
 _WELL_SIGNED = ("PNG", "JPEG", "GIF", "BMP", "WEBP", "TIFF", "QOI", "PSD")  # no other file starts as these do
+_PNG = b"\x89PNG\r\n\x1a\n"
 _LACKING = r"(?i)unimplemented|unsupported|unknown (pixel|BLP)|decoder \w+ not available"  # Pillow's words
 _MODES = {"JPEG": "RGB", "PCX": "RGB", "PPM": "RGB", "BLP": "P", "MSP": "1", "XBM": "1"}
 _OPTIONS: dict[str, dict[str, Any]] = {
@@ -109,7 +110,8 @@ def _opened(data: bytes) -> Iterator["Image"]:
 
     with _pillow_errors("it is damaged or cut short"):
         try:
-            image = Image.open(io.BytesIO(data), formats=_kinds())
+            # Listing the other kinds imports all their plugins, which is a tenth of a game's start.
+            image = Image.open(io.BytesIO(data), formats=["PNG"] if data.startswith(_PNG) else _kinds())
         except UnidentifiedImageError:
             raise _unidentified(data) from None
         with image:

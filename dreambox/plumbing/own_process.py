@@ -1,6 +1,6 @@
 """What a command does to its process, which a library must not do to its user's."""
 
-import ctypes
+import gc
 import os
 import signal
 import sys
@@ -10,6 +10,7 @@ from typing import NoReturn
 from dreambox.plumbing.exported import IS_EXPORTED
 
 _HASH_SEED = "0"
+_OBJECTS_OF_A_START, _USUAL_THRESHOLD = 300_000, gc.get_threshold()[0]
 # Of Windows's job objects.
 _EXTENDED_LIMITS, _KILL_ON_CLOSE, _SPARE_GRANDCHILDREN, _LIMIT_AND_END = 9, 0x2000, 0x1000, 0x101
 
@@ -22,6 +23,18 @@ def take_over_process() -> None:
         _restart()
     if sys.platform != "win32":
         _keep_our_handlers_from_children()
+    gc.set_threshold(_OBJECTS_OF_A_START)
+
+
+def finish_starting() -> None:
+    """Undo what `take_over_process`, if it was called, did to the collection of garbage.
+
+    A start makes little garbage, and looking for it took a tenth of the time.
+    """
+    if gc.get_threshold()[0] == _OBJECTS_OF_A_START:
+        gc.freeze()
+        gc.unfreeze()  # so all that exists is old, without having been looked at
+        gc.set_threshold(_USUAL_THRESHOLD)
 
 
 def _has_restarted() -> bool:
@@ -52,6 +65,7 @@ if sys.platform == "win32":
 
     def _stand_in_for(command: list[str], environment: dict[str, str]) -> NoReturn:
         """Windows has no exec. The child shares our streams and signals, and dies with us."""
+        import ctypes
         import subprocess
 
         for number in (signal.SIGINT, signal.SIGBREAK):

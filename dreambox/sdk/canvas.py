@@ -97,9 +97,10 @@ class Canvas:
         if parts.shape[1:] != (4,):
             raise SdkError(f"a source is (x, y, width, height), not of shape {parts.shape}")
         corner, size = parts[:, :2], parts[:, 2:]
-        box = np.hstack([-size * anchor, size - size * anchor])
+        lead = size * anchor
+        box = np.concatenate([-lead, size - lead], 1)
         inset = 0 if source is None else self._inset(style) * np.sign(size)
-        uvs = np.hstack([corner + inset, corner + size - inset]) * (u, v, u, v)
+        uvs = np.concatenate([corner + inset, corner + size - inset], 1) * (u, v, u, v)
         self._flush()
         self._draw(style, make_quads(positions, angle, scale, box, uvs, color))
 
@@ -126,12 +127,14 @@ class Canvas:
         font, tint = font or self.font, color_bytes(color)
         for line in str(text).splitlines():
             glyphs = font.glyphs(line)
-            pen = x - ALIGNMENTS[align] * scale * sum(glyph.advance for glyph in glyphs)
+            pen = x - ALIGNMENTS[align] * scale * sum([glyph.advance for glyph in glyphs])
+            page, row = None, round(y)
             for texture, (left, top, right, bottom), uvs, advance in glyphs:
                 if texture:
+                    if texture is not page:
+                        page, waiting = texture, self._queue_for((texture, Filter.LINEAR, Blend.ALPHA))
                     box = left * scale, top * scale, right * scale, bottom * scale
-                    quad = QUAD.pack(round(pen), round(y), 0, 0, *box, *uvs, tint)
-                    self._queue((texture, Filter.LINEAR, Blend.ALPHA), quad)
+                    waiting.append(QUAD.pack(round(pen), row, 0, 0, *box, *uvs, tint))
                 pen += advance * scale
             y += font.line_height * scale
         if not self._open_blocks:
@@ -143,17 +146,17 @@ class Canvas:
         return 0.5 - 0.4 / scale if scale > 1 and style[1] is Filter.LINEAR else 0
 
     def _add(self, style: Style, quad: bytes) -> None:
-        self._queue(style, quad)
+        self._queue_for(style).append(quad)
         if not self._open_blocks:
             self._flush()
 
-    def _queue(self, style: Style, quad: bytes) -> None:
+    def _queue_for(self, style: Style) -> list[bytes]:
         if style != self._style:
             self._flush()
             self._style = style
         if not self._waiting:
             self._credits.note(1)
-        self._waiting.append(quad)
+        return self._waiting
 
     def _flush(self) -> None:
         if self._waiting:

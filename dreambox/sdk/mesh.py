@@ -112,10 +112,11 @@ class Mesh:
         return Mesh.join((self, other))
 
     def transformed(self, matrix: glm.mat4) -> "Mesh":
-        vertices, axes = copy_of(self.records), np.asarray(matrix).T[:3, :3]
+        vertices, columns = copy_of(self.records), np.asarray(matrix).T
+        axes = columns[:3, :3]
         for name in {"position", "position_change"} & {*self.inputs}:
             vertices[name] = along(axes, vertices[name])
-        vertices["position"] += np.asarray(matrix)[:3, 3]
+        vertices["position"] += columns[3, :3]
         (turn, mirrors), old_normals = normal_axes(axes), self.records["normal"]
         vertices["normal"] = unit(along(turn, old_normals))
         if "normal_change" in self.inputs:

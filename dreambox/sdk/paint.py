@@ -30,21 +30,30 @@ def rgba(color: Color) -> tuple[float, float, float, float]:
 
 
 def color_bytes(color: Color) -> bytes:
+    if isinstance(color, tuple) and len(color) in (3, 4):
+        try:  # whole numbers in range are the bytes themselves, unless they are nearly black
+            if max(color[:3]) > 1:
+                return bytes(color).ljust(4, b"\xff")  # type: ignore[arg-type]
+        except (TypeError, ValueError):
+            pass
     return bytes([0 if part < 0 else 255 if part > 1 else round(part * 255) for part in rgba(color)])
 
 
 def colors_of(colors: ArrayLike) -> NDArray[np.uint8]:
     """RGBA bytes, from RGB or RGBA in the last axis, by the rule of `rgba` for the array as a whole."""
+    if isinstance(colors, tuple) and {*map(type, colors)} == {int}:  # NumPy is slow for one
+        return np.frombuffer(bytearray(color_bytes(colors)), np.uint8)
     array = np.asarray(colors)
     if array.shape[-1:] not in ((3,), (4,)) or array.dtype.kind not in "fiu":
         raise SdkError(f"colours are rows of 3 or 4 numbers from 0 to 255, not {colors!r}")
-    if array.dtype != np.uint8 and 0 < array[..., :3].max(initial=0) <= 1:
+    if array.dtype != np.uint8 and array.size and array.item(0) <= 1 and 0 < array[..., :3].max() <= 1:
         if array.dtype.kind == "f":
             array = array * (255 if array.max() <= 1 else (255, 255, 255, 1))
         else:
             warnings.warn(NEARLY_BLACK, stacklevel=1)
-    result = np.full((*array.shape[:-1], 4), 255, np.uint8)
-    result[..., : array.shape[-1]] = array if array.dtype == np.uint8 else np.rint(array).clip(0, 255)
+    result = np.empty((*array.shape[:-1], 4), np.uint8)
+    result[..., 3] = 255
+    result[..., : array.shape[-1]] = array if array.dtype == np.uint8 else np.rint(array).clip(0.0, 255.0)
     return result
 
 

@@ -34,21 +34,21 @@ def make_quads(
             return np.zeros((0, WORDS), np.float32)
         if points.ndim != 2 or points.shape[1] not in (2, 3):
             raise ValueError(f"the positions have shape {points.shape}")
-        columns = np.zeros((WORDS, len(points)), np.float32)
-        columns[: points.shape[1]], columns[3] = points.T, angle
-        columns[4:8], columns[8:12] = np.atleast_2d(box).T, np.atleast_2d(uvs).T
-        columns[4:8] *= np.asarray(scale, np.float32)
-        columns[12].view(np.uint32)[:] = colors
+        rows = np.zeros((len(points), WORDS), np.float32)
+        rows[:, : points.shape[1]], rows[:, 3], rows[:, 4:8], rows[:, 8:12] = points, angle, box, uvs
+        edges = rows.T[4:8]
+        edges *= np.asarray(scale, np.float32)
+        rows.view(np.uint32)[:, 12] = colors
     except (TypeError, ValueError) as error:
         raise SdkError(
             f"give a row for each position, and one of the rest or one for each: {error}"
         ) from None
-    return columns.T
+    return rows
 
 
 def words_of_corners(quads: NDArray[Any]) -> NDArray[np.uint32]:
     """A row of six `VERTEX` records for each quad."""
-    return np.asarray(quads.view(np.uint32)[:, _WORDS_OF_VERTICES])
+    return quads.view(np.uint32).take(_WORDS_OF_VERTICES, 1, mode="wrap")
 
 
 def draw_quads(

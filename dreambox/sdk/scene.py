@@ -174,7 +174,7 @@ class Scene:
         _, u, v = sheet_of(image, for_mesh=True)
         top = -0.5 if image is None else -0.5 * image.height / image.width
         rows = quads.make_quads(positions, angle, size, (-0.5, top, 0.5, -top), (0, 0, u, v), color)
-        mesh = Mesh(np.ravel(quads.words_of_corners(rows)).view(quads.VERTEX), two_sided=True)
+        mesh = Mesh(np.frombuffer(quads.words_of_corners(rows), quads.VERTEX), two_sided=True)
         zoom = self._views.current(self.camera, self.light, self.fog, self.lights).projection
         clamped: Any = Clamped(image)
         scale = zoom[0], -zoom[5], 0, 0

@@ -42,11 +42,12 @@ def length(vector: Vector) -> float:
 
 def normalized(vector: Vector) -> Floats3:
     """Of length 1, unless it has none."""
-    (x, y, z), size = xyz(vector), length(vector) or 1
+    x, y, z = xyz(vector)
+    size = math.sqrt(x * x + y * y + z * z) or 1
     return x / size, y / size, z / size
 
 
-def _cross(a: Floats3, b: Floats3) -> Floats3:
+def cross(a: Floats3, b: Floats3) -> Floats3:
     return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
 
 
@@ -68,14 +69,20 @@ def transform(
 
 def apply(columns: Sequence[Sequence[float]], x: float, y: float, z: float, w: float) -> list[float]:
     """A matrix, as its `to_list` gives it, times a vector."""
-    return [a * x + b * y + c * z + d * w for a, b, c, d in zip(*columns, strict=True)]
+    a, b, c, d = columns
+    return [
+        a[0] * x + b[0] * y + c[0] * z + d[0] * w,
+        a[1] * x + b[1] * y + c[1] * z + d[1] * w,
+        a[2] * x + b[2] * y + c[2] * z + d[2] * w,
+        a[3] * x + b[3] * y + c[3] * z + d[3] * w,
+    ]
 
 
 def compose(outer: glm.mat4, *inner: glm.mat4) -> glm.mat4:
     """The product `outer * inner`, with the same bits on every machine."""
     for matrix in inner:
         columns = outer.to_list()
-        outer = glm.mat4(*(number for column in matrix.to_list() for number in apply(columns, *column)))
+        outer = glm.mat4(*[apply(columns, *column) for column in matrix.to_list()])
     return outer
 
 
@@ -119,11 +126,11 @@ class Camera:
         if (x, y, z) == target:
             raise SdkError(f"the camera's position and target are both {target}")
         back = normalized((x - target[0], y - target[1], z - target[2]))
-        if not any(_cross(up, back)):  # straight down: put -z at the top
+        if not any(cross(up, back)):  # straight down: put -z at the top
             up = up[2], up[0], -up[1]
-        right = normalized(_cross(up, back))
-        rows = [(a, b, c, -(a * x + b * y + c * z)) for a, b, c in (right, _cross(back, right), back)]
-        return glm.mat4(*(number for column in zip(*rows, (0, 0, 0, 1), strict=True) for number in column))
+        right = normalized(cross(up, back))
+        rows = [(a, b, c, -(a * x + b * y + c * z)) for a, b, c in (right, cross(back, right), back)]
+        return glm.mat4(*zip(*rows, (0, 0, 0, 1), strict=True))
 
     @property
     def projection(self) -> glm.mat4:

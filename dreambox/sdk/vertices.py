@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dreambox.sdk.errors import SdkError
+from dreambox.sdk.space import cross
 from dreambox.vdp import Vdp, VertexFormat
 
 VERTEX = np.dtype([("position", "<f4", 3), ("normal", "<f4", 3), ("uv", "<f4", 2), ("color", "u1", 4)])
@@ -64,7 +65,7 @@ def along(axes: NDArray[Any], vectors: NDArray[Any]) -> NDArray[Any]:
 
 def normal_axes(axes: NDArray[Any]) -> tuple[NDArray[Any], bool]:
     """The inverse transpose but for its scale, so that a flattened mesh has one too; and if it mirrors."""
-    a, b = axes[[1, 2, 0]], axes[[2, 0, 1]]
-    cofactors = a[:, [1, 2, 0]] * b[:, [2, 0, 1]] - a[:, [2, 0, 1]] * b[:, [1, 2, 0]]
+    x, y, z = map(tuple, axes)
+    cofactors = np.array([cross(y, z), cross(z, x), cross(x, y)])
     mirrors = bool(dot(axes[0], cofactors[0]) < 0)
     return -cofactors if mirrors else cofactors, mirrors

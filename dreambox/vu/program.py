@@ -28,6 +28,9 @@ class Program:
         code = code_of(program)
         return cls(struct.unpack(f"<{len(code) // 4}I", code))
 
+    def __hash__(self) -> int:
+        return hash(self._code)  # bytes remember theirs
+
     def __bytes__(self) -> bytes:
         return self._code
 

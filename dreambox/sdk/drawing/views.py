@@ -1,7 +1,7 @@
 """A scene's camera, lights and fog as its kernel takes them."""
 
 from contextlib import suppress
-from itertools import zip_longest
+from itertools import chain, zip_longest
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -71,8 +71,8 @@ class Views:
             lamps["position"] = along(axes, self._positions) + axes[3]
         towards_light = (-part for part in apply(to_view, *normalized(light.direction), 0))
         return View(
-            tuple(number for column in to_view for number in column),
-            tuple(number for column in camera.projection.to_list() for number in column),
+            tuple(chain(*to_view)),
+            tuple(chain(*camera.projection.to_list())),
             (*towards_light, *rgba(light.color), *rgba(light.ambient)[:3], 1),
             *((rgba(fog.color)[:3], fog.near, fog.far) if fog else ((0, 0, 0), 0, 0)),
             camera.far,

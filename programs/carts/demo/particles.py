@@ -19,6 +19,7 @@ class Particles:
         self._positions, self._velocities = np.zeros((2, count, 3))
         self._sizes, self._life, self._fade = np.zeros((3, count))
         self._colors, self._angles = np.zeros((count, 4)), np.arange(count) * 2.4
+        self._frames_left = 0.0  # until the last one has gone
 
     def emit(
         self,
@@ -33,6 +34,7 @@ class Particles:
     ) -> None:
         slots = (self._next + np.arange(count)) % len(self._life)
         self._next += count
+        self._frames_left = max(self._frames_left, seconds * FPS + 1)
         chance = self._random.random((count, 4))
         self._positions[slots], self._velocities[slots] = (
             at,
@@ -42,11 +44,16 @@ class Particles:
         self._life[slots], self._fade[slots] = 1, 1 / (seconds * FPS)
 
     def step(self) -> None:
+        self._frames_left -= 1
+        if self._frames_left < 0:
+            return
         self._velocities[:, 1] -= self._gravity / FPS
         self._positions += self._velocities / FPS
         self._life -= self._fade
 
     def draw(self, scene: sdk.Scene) -> None:
+        if self._frames_left < 0:
+            return
         # One that reached the camera would fill the screen.
         gaps = np.abs(self._positions - tuple(scene.camera.position)).max(axis=1)
         alive = np.flatnonzero((self._life > 0) & (gaps > 3))

@@ -3,7 +3,7 @@
 import math
 import random
 from bisect import bisect_left
-from functools import partial
+from functools import lru_cache, partial
 from itertools import accumulate
 
 import numpy as np
@@ -41,13 +41,16 @@ class Layer:
         self._starts = [0, *accumulate(len(mesh.vertices) for _, mesh in self._parts)]
         self._vertices = sdk.Mesh.join(mesh for _, mesh in self._parts).vertices
         self._parts.clear()
+        self._cut = lru_cache(4)(self._make_cut)  # the part in sight seldom changes
 
     def between(self, near: float, far: float) -> sdk.Mesh:
         first = bisect_left(self._places, min(near * self._order, far * self._order))
         last = bisect_left(self._places, max(near * self._order, far * self._order))
-        return sdk.Mesh(
-            self._vertices[self._starts[first] : self._starts[last]], two_sided=self._two_sided, strip=True
-        )
+        return self._cut(first, last)
+
+    def _make_cut(self, first: int, last: int) -> sdk.Mesh:
+        vertices = self._vertices[self._starts[first] : self._starts[last]]
+        return sdk.Mesh(vertices, two_sided=self._two_sided, strip=True)
 
 
 class Scenery:

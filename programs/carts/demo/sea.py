@@ -5,6 +5,7 @@ screen, half of which is sea, needs only one layer: that texture, bent by waves 
 """
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -18,8 +19,8 @@ from .sky import SIGHT, SUN_BEARING, Sky
 
 VERTEX = np.dtype([("point", "f4", 3), ("weights", "u1", 4)])
 # Radians a unit of x, a unit of z and a second, for each of the waves that bend the reflection.
-WAVES = np.array([(0.11, 0.52, 2.1), (0.33, 0.21, 1.7), (-0.23, 0.19, -2.9), (0.07, -0.43, 1.3)])
-MIRROR_CONSTANTS = np.array([(0.03, 0.02, 0.025, 0.015), (0.5, -0.5, 0, 0), (0.5, 0.5, 0, 0), (1, 1, 1, 1)]).T
+WAVES = (0.11, 0.52, 2.1), (0.33, 0.21, 1.7), (-0.23, 0.19, -2.9), (0.07, -0.43, 1.3)
+MIRROR_CONSTANTS = glm.mat4((0.03, 0.02, 0.025, 0.015), (0.5, -0.5, 0, 0), (0.5, 0.5, 0, 0), (1, 1, 1, 1))
 Layer = tuple[
     Texture, float, float
 ]  # a texture, the size of its tile in the world, and how far it has drifted
@@ -43,21 +44,27 @@ class Sea:
         shine = (1 - np.abs(across)) ** 1.5 * ((depths - 18) / 30).clip(0, 1)
         self._path = _strip((2 + 0.17 * depths) * across, depths, (0, 0, shine, shine))
 
+    def follow_camera(self) -> None:
+        camera = self._scene.camera
+        (x, _, z), (to_x, _, to_z) = camera.position, camera.target
+        self._to_clip = sdk.compose(camera.projection, camera.view)
+        self._facing_camera = sdk.transform((x, 0, z), yaw=math.atan2(x - to_x, z - to_z))
+
     def tint_reflection(self, sky: Sky) -> None:
         swell = self._swell.texture, 60, 0.02 * self._clock.seconds
-        self._prepare(self._facing_camera(), Compare.ALWAYS, swell, (self._caustics.texture, 15, 0))
+        self._prepare(self._facing_camera, Compare.ALWAYS, swell, (self._caustics.texture, 15, 0))
         self._vdp.upload_vu_program(self._sea)
         self._vdp.set_vu_cdata(8, _colors_of(sky))
         self._submit(self._grid, Combiner.ADD, sdk.Blend.ALPHA)
 
     def draw(self, sky: Sky) -> None:
-        vdp, grid, seconds = self._vdp, self._facing_camera(), self._clock.seconds
+        vdp, grid, seconds = self._vdp, self._facing_camera, self._clock.seconds
         self._prepare(
             grid, Compare.LEQUAL, (self.reflection, 1, 0), (self._ripples.texture, 34, -0.03 * seconds)
         )
         vdp.set_sample_params(Filter.LINEAR, Wrap.CLAMP, Wrap.CLAMP)
         vdp.upload_vu_program(self._mirror)
-        vdp.set_vu_cdata(8, _of_the_grid(grid, WAVES * (1, 1, seconds)))
+        vdp.set_vu_cdata(8, _of_the_grid(grid, [(x, z, speed * seconds) for x, z, speed in WAVES]))
         vdp.set_vu_cdata(12, MIRROR_CONSTANTS)
         self._submit(self._grid, Combiner.MIX, sdk.Blend.OPAQUE)
 
@@ -68,12 +75,8 @@ class Sea:
         vdp.set_vu_cdata(8, 2 * _colors_of(sky))
         self._submit(self._path, Combiner.MUL, sdk.Blend.ADD)
 
-    def _facing_camera(self) -> glm.mat4:
-        (x, _, z), (to_x, _, to_z) = self._scene.camera.position, self._scene.camera.target
-        return sdk.transform((x, 0, z), yaw=math.atan2(x - to_x, z - to_z))
-
     def _prepare(self, grid: glm.mat4, depth_test: Compare, *layers: Layer) -> None:
-        vdp, camera, rows = self._vdp, self._scene.camera, []
+        vdp, rows = self._vdp, []
         vdp.set_culling(False)
         vdp.depth_func(depth_test)
         vdp.set_vu_stride(VERTEX.itemsize)
@@ -83,7 +86,7 @@ class Sea:
             vdp.bind_texture_slot(unit, texture)
             vdp.set_sample_params_slot(unit, Filter.LINEAR)
             rows += [(1 / size, 0, drift / 2), (0, 1 / size, drift)]
-        vdp.set_vu_cdata(0, sdk.compose(camera.projection, camera.view, grid))
+        vdp.set_vu_cdata(0, sdk.compose(self._to_clip, grid))
         vdp.set_vu_cdata(4, _of_the_grid(grid, rows))
 
     def _submit(self, strip: NDArray[Any], combiner: Combiner, blend: sdk.Blend) -> None:
@@ -92,16 +95,14 @@ class Sea:
         self._vdp.submit_vu(Topology.TRIANGLE_STRIP, strip)
 
 
-def _colors_of(sky: Sky) -> NDArray[Any]:
+def _colors_of(sky: Sky) -> glm.mat4:
     palette = sky.palette
-    colors = (*palette.shallows, 0), (*palette.deeps, 0), (*palette.sun, 0), (0, 0, 0, 255)
-    return np.asarray(np.transpose(colors) / 255)
+    return glm.mat4((*palette.shallows, 0), (*palette.deeps, 0), (*palette.sun, 0), (0, 0, 0, 255)) / 255
 
 
-def _of_the_grid(grid: glm.mat4, rows: ArrayLike) -> NDArray[Any]:
+def _of_the_grid(grid: glm.mat4, rows: Sequence[tuple[float, float, float]]) -> glm.mat4:
     """The matrix that gives a point of the grid four values, each a x + b z + c of its place in the world."""
-    factors, (x, _, z, one) = np.asarray(rows), np.asarray(grid)
-    return np.asarray(factors[:, :1] * x + factors[:, 1:2] * z + factors[:, 2:] * one)
+    return glm.mat4(*[[a * x + b * z + c * one for a, b, c in rows] for x, _, z, one in grid.to_list()])
 
 
 def _strip(across: NDArray[Any], depths: NDArray[Any], weights: tuple[ArrayLike, ...]) -> NDArray[Any]:

@@ -96,6 +96,8 @@ class Sky:
             return
         away = np.subtract((320, 240), sun)
         alpha = 30 * strength * min(max(2.5 - math.hypot(*away) / 150, 0), 1)
+        if not alpha:
+            return
         canvas.sprites(
             self._disc,
             sun + FLARES[:, :1] * away,

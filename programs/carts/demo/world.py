@@ -24,14 +24,15 @@ class Crowd:
     """Copies of a shiny mesh, which spin.vu puts in their places."""
 
     def __init__(self, mesh: sdk.Mesh, most: int, texture: sdk.Image) -> None:
-        self._texture = texture
-        self._copies = sdk.Mesh.join([mesh.with_inputs(place=(0, 0, 0, 0))] * most).vertices.reshape(most, -1)
+        copies = sdk.Mesh.join([mesh.with_inputs(place=(0, 0, 0, 0))] * most).vertices.reshape(most, -1)
+        self._places = copies["place"]
+        self._meshes = [sdk.Mesh(copies[:count].ravel(), texture, strip=True) for count in range(most + 1)]
 
     def at(self, places: list[Place]) -> sdk.Mesh:
         """Each place is x, y, z and an angle."""
-        copies = self._copies[: len(places)]
-        copies["place"] = np.reshape(places[: len(copies)], (-1, 1, 4))
-        return sdk.Mesh(copies.ravel(), self._texture, strip=True)
+        places = places[: len(self._places)]
+        self._places[: len(places)] = np.array(places, np.float32).reshape(-1, 1, 4)
+        return self._meshes[len(places)]
 
 
 class World:
@@ -59,6 +60,7 @@ class World:
         sky.set_hour(hour)
         craft.follow(race)
         self._aim_camera(race, orbit)
+        self._sea.follow_camera()
         rings, mines = self._items_in_sight(race)
         shade = max(1 - min(abs(arch - 4 - race.distance) for arch in ARCHES) / 12, 0)
 
