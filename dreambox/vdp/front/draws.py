@@ -22,18 +22,7 @@ from dreambox.jit import (
     stage,
     u8,
 )
-from dreambox.jit.lanes import (
-    LANES,
-    Floats,
-    Ints,
-    clamp,
-    gather,
-    interleave,
-    lane_numbers,
-    lowest_bit,
-    minimum,
-    store,
-)
+from dreambox.jit.lanes import LANES, Floats, Ints, clamp, load, lowest_bit, store
 from dreambox.vdp.constants import (
     PACKED_SIZE,
     TEXTURE_UNITS,
@@ -222,29 +211,17 @@ def submit(registers: Registers, topology: int, data: Span[u8]) -> int:
     return Fault.NONE
 
 
-@kernel
-def to_byte(channel: Floats) -> Ints:
-    return Ints(clamp(channel, 0.0, 1.0) * 255)
-
-
-@kernel
-def color_words(data: Span[u8], starts: Span[i32]) -> Ints:
-    red, green, blue, alpha = gather(Floats, 4, data, starts)
-    return to_byte(red) | to_byte(green) << 8 | to_byte(blue) << 16 | to_byte(alpha) << 24
-
-
 @stage
 def submit_wide(registers: Registers, topology: int, data: Span[u8]) -> int:
     count = len(data) // WIDE_SIZE
     if count * PACKED_SIZE > len(registers.packed):
         return record_fault(registers, Fault.DRAW_SIZE, len(registers.packed))
-    starts, colors = scratch(i32, 16), scratch(Ints, 2)
-    for first in range(0, count, LANES):
-        store(starts, 0, minimum(lane_numbers() + first, count - 1) * WIDE_SIZE)
-        colors[0], colors[1] = interleave(color_words(data[16:], starts), color_words(data[32:], starts))
-        for i in range(min(count - first, LANES)):
-            wide, packed = data[(first + i) * WIDE_SIZE :], registers.packed[(first + i) * PACKED_SIZE :]
-            copy(packed, wide[:16])
-            copy(packed[16:], wide[48:56])
-            copy(packed[24:], reinterpret(colors, u8)[8 * i :][:8])
+    channels = scratch(i32, 16)
+    for index in range(count):
+        wide, packed = data[index * WIDE_SIZE :], registers.packed[index * PACKED_SIZE :]
+        store(channels, 0, Ints(clamp(load(Floats, wide, 0), 0.0, 1.0) * 255))
+        copy(packed, wide[:16])
+        copy(packed[16:], wide[48:56])
+        for i in range(8):
+            packed[24 + i] = channels[4 + i]
     return submit(registers, topology, registers.packed[: count * PACKED_SIZE])

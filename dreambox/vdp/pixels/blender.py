@@ -7,7 +7,7 @@ with no choices in it; the rest share a loop that chooses for each block.
 from dreambox.jit import Span, kernel
 from dreambox.jit.lanes import Shorts, maximum, minimum, multiply_fraction, select
 from dreambox.vdp.constants import Equation, Factor
-from dreambox.vdp.memory.surface import Tile, lanes_of
+from dreambox.vdp.memory.surface import Pixels, Tile, lanes_of
 from dreambox.vdp.pixels.color import (
     ONE,
     WHOLE,
@@ -66,17 +66,22 @@ def blended(color: Color, old: Color, equation: int, source_factor: int, destina
 
 
 @kernel
+def write_block(pixels: Pixels, mask: int, color: Color) -> None:
+    mine, red_green, blue_alpha = lanes_of(mask), pixels.red_green, pixels.blue_alpha
+    pixels.red_green = select(mine, pack_pair(color[0], color[1]), red_green)
+    pixels.blue_alpha = select(mine, pack_pair(color[2], color[3]), blue_alpha)
+
+
+@kernel
 def blend_all(
     slots: Span[Slot], place: int, tile: Tile, opaque: bool, settings: tuple[int, int, int]
 ) -> None:
     for index in range(len(slots)):
         slot = slots[index]
-        pixels, color, mine = tile.pixels[slot.block], read_color(slot.channels[place:]), lanes_of(slot.mask)
-        red_green, blue_alpha = pixels.red_green, pixels.blue_alpha
+        pixels, color = tile.pixels[slot.block], read_color(slot.channels[place:])
         if not opaque:
-            color = blended(color, unpack(red_green, blue_alpha), *settings)
-        pixels.red_green = select(mine, pack_pair(color[0], color[1]), red_green)
-        pixels.blue_alpha = select(mine, pack_pair(color[2], color[3]), blue_alpha)
+            color = blended(color, unpack(pixels.red_green, pixels.blue_alpha), *settings)
+        write_block(pixels, slot.mask, color)
 
 
 @kernel

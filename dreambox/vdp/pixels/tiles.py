@@ -23,13 +23,14 @@ from dreambox.jit import (
     u8,
 )
 from dreambox.jit.lanes import LANES, Ints, bits, load, lowest_bit
-from dreambox.vdp.constants import TEXTURE_UNITS
+from dreambox.vdp.constants import TEXTURE_UNITS, Combiner
 from dreambox.vdp.memory.surface import BLOCKS, TILE_HEIGHT, TILE_WIDTH, Tile, apply_color_clear
 from dreambox.vdp.passes import (
     CHUNK_TRIANGLES,
     FLAGS,
     GUARD_BITS,
     OFFSET,
+    SMOOTH,
     TINTED,
     TRIANGLE_SIZE,
     UPRIGHT,
@@ -43,7 +44,7 @@ from dreambox.vdp.passes import (
     reach_of,
     state_of,
 )
-from dreambox.vdp.pixels.blender import blend
+from dreambox.vdp.pixels.blender import blend, write_block
 from dreambox.vdp.pixels.color import write_color
 from dreambox.vdp.pixels.combiner import combine
 from dreambox.vdp.pixels.interpolator import flat_color, interpolate
@@ -125,6 +126,25 @@ def shade_upright(space: TileSpace, fragments: Span[i64], drawn: Pass, tile: Til
     return done
 
 
+@kernel
+def is_plain(state: PixelState, key: int) -> bool:
+    """Whether each pixel just takes the triangle's one colour."""
+    multiplies = state.texture_op == Combiner.MUL and state.vertex_op == Combiner.MUL
+    textured = state.units[0].image | state.units[1].image
+    return key & (TINTED | OFFSET | SMOOTH) == TINTED and not textured and state.opaque != 0 and multiplies
+
+
+@kernel
+def paint(fragments: Span[i64], lists: Span[u8], tile: Tile, key: int) -> int:
+    """Writes the first fragments, for as long as they are plain and have this key. Returns how many."""
+    for index in range(len(fragments)):
+        fragment, triangle = fragments[index], triangle_of(lists, fragments[index])
+        if triangle.key & (SHARED_KEY | SMOOTH) != key:
+            return index
+        write_block(tile.pixels[block_of(fragment)], fragment, flat_color(triangle.colors))
+    return len(fragments)
+
+
 @stage
 def shade(space: TileSpace, drawn: Pass, tile: Tile) -> bool:
     """Empties the queue of fragments. Returns whether to go on."""
@@ -133,12 +153,16 @@ def shade(space: TileSpace, drawn: Pass, tile: Tile) -> bool:
     if len(fragments):
         apply_color_clear(tile)
     while len(fragments):
-        key = triangle_of(lists, fragments[0]).key & SHARED_KEY
-        done = shade_upright(space, fragments, drawn, tile) if key & (UPRIGHT | WIDE) == UPRIGHT else 0
+        first_key = triangle_of(lists, fragments[0]).key
+        key, state, done = first_key & SHARED_KEY, state_of(drawn, first_key), 0
+        if is_plain(state, first_key):
+            done = paint(fragments, lists, tile, key)
+        elif key & (UPRIGHT | WIDE) == UPRIGHT:
+            done = shade_upright(space, fragments, drawn, tile)
         if done:
             fragments = fragments[done:]
             continue
-        state, used, count = state_of(drawn, key), 0, LANES
+        used, count = 0, LANES
         while count == LANES and len(fragments) and used <= SLOTS - LANES:
             if state.units[0].last_level | state.units[1].last_level:
                 choose_levels(queue, fragments, lists, state, slots.levels)
