@@ -38,7 +38,9 @@ def test_with_other_machine_code(build, pytestconfig):
     assert json.loads(child.stdout) == EXPECTED
 
 
-@pytest.mark.parametrize("module", [scenes.cases, scenes.shapes, scenes.stress, scenes.workloads])
+@pytest.mark.parametrize(
+    "module", [scenes.cases, scenes.games, scenes.shapes, scenes.stress, scenes.workloads]
+)
 def test_the_scenes_use_neither_libm_nor_blas(module):
     nodes = list(ast.walk(ast.parse(inspect.getsource(module))))
     attributes = {node.attr for node in nodes if isinstance(node, ast.Attribute)}

@@ -15,6 +15,7 @@ ALLOWED = {
     "mipmaps": 0,
     "mip_slopes": 0.05,
     "budget": 0.01,
+    "split_screen": 0.01,
     "ocean": 0.015,
     "lightmapped": 0.025,
 }
