@@ -1,6 +1,7 @@
 """A cart's first frames, played in a child process with no saves. It shows what the cart really loads."""
 
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -59,4 +60,5 @@ if __name__ == "__main__":
     try:
         _play(sys.argv[1], Path(sys.argv[2]))
     except DreamboxError as error:
-        sys.exit(str(error))
+        copy = Path(sys.argv[1])  # which will be gone by the time that anyone reads this
+        sys.exit(str(error).replace(f"{copy if copy.is_dir() else copy.parent}{os.sep}", ""))

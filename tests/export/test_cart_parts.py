@@ -115,7 +115,7 @@ def test_a_trial_sees_what_is_loaded_and_why_a_cart_does_not_start(tmp_path):
     good = write(tmp_path / "good", {"main.py": "__import__('color' + 'sys')\n" + MAIN})
     assert "colorsys" in try_cart(good, good, {}).modules
     bad = write(tmp_path / "bad", {"main.py": MAIN + "    1 / 0\n"})
-    with pytest.raises(ExportError, match=r"(?s)does not start.*line 3.*ZeroDivisionError"):
+    with pytest.raises(ExportError, match=r'(?s)does not start.*"main\.py", line 3.*ZeroDivisionError'):
         try_cart(bad, bad, {})
 
 
