@@ -13,7 +13,7 @@ from dreambox.input.controls import Event, KeyEvent
 from dreambox.input.keys import KEY_NAMES
 from dreambox.input.mouse import MouseButton, MouseState
 from dreambox.quilt.packets import GREETING, PacketError, Pixels, decode_input, encode_frame
-from dreambox.quilt.pipes import read_chunks, split_lines, write_all
+from dreambox.quilt.pipes import read_chunks, split_lines, widen, write_all
 
 MAX_INPUT_LINE = 64
 _MOUSE_BUTTONS = sum(MouseButton)
@@ -29,6 +29,7 @@ class GameSide:
         self._waiting: tuple[Pixels, float] | None = None
         self._in_flight = False
         self._change = threading.Condition()
+        widen(outgoing)
         self._write(GREETING + b"\n\n")
         threading.Thread(target=self._send_frames, name="frames out", daemon=True).start()
 
