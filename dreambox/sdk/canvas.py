@@ -168,6 +168,7 @@ class Canvas:
     def _draw(self, style: Style, quads: NDArray[Any]) -> None:
         self._targets.drawn = True
         self._vdp.depth_func(Compare.ALWAYS)
+        self._vdp.start_drawing()
         draw_quads(self._vdp, quads, self._matrix, self._scale, *style)
 
 

@@ -171,6 +171,7 @@ class Scene:
         fog: bool = True,
     ) -> None:
         """Pictures `size` wide that face the camera, such as particles. Light does not reach them."""
+        self._vdp.start_drawing()
         _, u, v = sheet_of(image, for_mesh=True)
         top = -0.5 if image is None else -0.5 * image.height / image.width
         rows = quads.make_quads(positions, angle, size, (-0.5, top, 0.5, -top), (0, 0, u, v), color)

@@ -48,6 +48,7 @@ BOOT_PROGRAM = vu.assemble(
     "ld r0 0  ld r1 1  ld r2 2  ld r3 3  shf r1 r1 xyxy 0b1111  st pos r0  st tex r1  st col r2  st ocol r3",
     "<boot program>",
 )
+TRIANGLES_WORTH_A_PASS = 2000
 CALL = SimpleNamespace(**Call.__members__)  # Python 3.11 takes 0.1 µs to find a member of an enum
 _pack_command = struct.Struct(f"=qi{ARGUMENTS}i").pack
 
@@ -118,7 +119,7 @@ class Vdp:
         self.scale, self.antialias = int(scale), bool(antialias)
         self.readbacks = 0
         """How often the cart has read pixels or a depth count, which differ a little between scales."""
-        self._deferring = False
+        self._deferring, self._triangles_started = False, 0
         self._port = Port(execute=dispatch.execute.address, registers=address_of(self.core.registers))
         self._long_way = _LongWay(self.core)
         self._call = short_way(dispatch.call_from_python.address, self._port, self._long_way)
@@ -402,9 +403,17 @@ class Vdp:
     def stats(self) -> Stats:
         return self.core.stats
 
+    def start_drawing(self) -> None:
+        """A hint that what follows will hide little. The threads need not wait for the end of the frame."""
+        triangles = self.core.registers.counts.triangles
+        if triangles >= self._triangles_started + TRIANGLES_WORTH_A_PASS and not self._deferring:
+            self._triangles_started = triangles
+            dispatch.defer(self.core.registers, False)  # which closes the pass
+
     def end_frame(self) -> None:
         """The threads go on drawing this frame while the cart makes the next."""
         self._caught_up().end_frame()
+        self._triangles_started = 0
 
     def finish(self) -> None:
         """Wait until all that was submitted has been drawn."""

@@ -88,3 +88,13 @@ def test_a_dropped_programs_memory_is_freed_without_waiting_for_the_collector(tm
     store = weakref.ref(console.runner.program.store)
     del console
     assert store() is None
+
+
+@pytest.mark.parametrize("imports", ["from dreambox import sdk", ""])
+def test_the_sdk_compiles_beside_the_console_only_for_a_cart_that_names_it(tmp_path, monkeypatch, imports):
+    batches = []
+    monkeypatch.setattr("dreambox.jit.prepare", lambda *entries: batches.append(entries))
+    (tmp_path / "main.py").write_text(f"{imports}\ndef main(machine):\n    yield\n")
+    Console(tmp_path).close()
+    packages = {entry.function.__module__.split(".")[1] for entry in batches[0]}
+    assert packages == {"vdp", "audio", *(["sdk"] if imports else [])}

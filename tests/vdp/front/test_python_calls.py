@@ -1,16 +1,10 @@
 import sys
-from contextlib import closing
 
 import numpy as np
 import pytest
 
-from dreambox.vdp import Vdp, VdpError, readback
-
-
-@pytest.fixture
-def vdp():
-    with closing(Vdp(threads=1)) as vdp:
-        yield vdp
+from dreambox.vdp import PACKED_VERTEX, Topology, VdpError, readback
+from dreambox.vdp.device import TRIANGLES_WORTH_A_PASS
 
 
 @pytest.mark.parametrize("number", [1 << 31, -(1 << 31) - 1, (1 << 32) + 5, 1 << 70, 1.0, None, "1"])
@@ -39,3 +33,13 @@ def test_a_call_keeps_no_reference_to_its_data(vdp):
     with pytest.raises(VdpError, match="topology"):
         vdp.submit_vu(99, vertices)
     assert sys.getrefcount(vertices) == before
+
+
+def test_a_hint_starts_a_pass_only_when_there_is_enough_to_draw(vdp):
+    stream, triangle = vdp.core.registers.stream, np.zeros(3, PACKED_VERTEX)
+    for _ in range(2):
+        for count, is_started in ((TRIANGLES_WORTH_A_PASS - 1, False), (1, True), (1, False)):
+            vdp.draw_geometry_packed(Topology.TRIANGLES, triangle.repeat(count))
+            vdp.start_drawing()
+            assert bool(stream.open_pass) != is_started
+        vdp.end_frame()
