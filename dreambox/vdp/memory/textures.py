@@ -23,6 +23,8 @@ from dreambox.vdp.memory.surface import TILE_HEIGHT, TILE_WIDTH, Surface, Tile
 # Decoded, 8 MiB of DXT1 takes 64 MiB. Only thousands of slivers, which the console counts as free, take more.
 MAX_HOST_BYTES = 192 << 20
 RENDER_TEXEL_COST = 8
+# Texels that a state leaves undecoded should cost nothing, but NumPy may zero a block of this size at once.
+MAPPED_TEXELS = range(1 << 12, 1 << 20)
 
 
 class AllocationError(VdpError):
@@ -87,6 +89,7 @@ class Texture:
         if scale > 1:
             # Any such texture may be copied into. Until it is, these pages cost nothing.
             end = _place_level(image.levels[SCALED], end, *self.size, scale)
+        if scale > 1 or (len(self.encoded) and end in MAPPED_TEXELS):
             self.texels = np.frombuffer(allocate(u32, end + SLACK), np.uint32)
         else:
             self.texels = np.zeros(end + SLACK, np.uint32)
