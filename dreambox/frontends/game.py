@@ -25,6 +25,7 @@ class Game:
         self.first_slot: str | None = None
         """The state that the window goes on from."""
         self.suggested_controls: dict[str, Bindings] = {}
+        self.mentions_sdk = False
         check_outputs(options.outputs, [self.path, options.input])
         self.may_be_python = self._settle_trust(consent)
 
@@ -38,7 +39,7 @@ class Game:
             raise
         with cart:
             trust.require(cart, consent)
-            self.suggested_controls = cart.manifest.controls
+            self.suggested_controls, self.mentions_sdk = cart.manifest.controls, cart.mentions_sdk
             return cart.is_python
 
     def notice_edits(self) -> None:

@@ -75,12 +75,12 @@ def _start_display(required: bool) -> bool:
 def _compile(options: RunOptions, game: Game | None, has_menu: bool) -> None:
     """All at once, and before there is a window to freeze."""
     is_python = not game or game.may_be_python
-    entries = [*kernel_entries(is_python), *(last_resort.ENTRIES if is_python else ())]
+    uses_sdk = has_menu or bool(game and game.mentions_sdk)
+    entries = [*kernel_entries(is_python, uses_sdk), *(last_resort.ENTRIES if is_python else ())]
     if has_menu:
         from dreambox.looks import bands
-        from dreambox.sdk import scene
 
-        entries += [*scene.ENTRIES, bands.run]
+        entries.append(bands.run)
     jit.prepare(*entries, *(packets.ENTRIES if options.framebuffer else ()))
 
 

@@ -39,7 +39,7 @@ def save_changes(path: Path, section: str, changes: Table, removed: Collection[s
         document = tomlkit.parse(_read(path))
         document.setdefault(section, {}).update({key: _as_written(value) for key, value in changes.items()})
         for key in removed:
-            document[section].pop(key, None)  # type: ignore[union-attr]
+            document[section].pop(key, None)
         _write(path, tomlkit.dumps(document))
 
 
