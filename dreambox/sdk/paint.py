@@ -33,7 +33,7 @@ def color_bytes(color: Color) -> bytes:
     if isinstance(color, tuple) and len(color) in (3, 4):
         try:  # whole numbers in range are the bytes themselves, unless they are nearly black
             if max(color[:3]) > 1:
-                return bytes(color).ljust(4, b"\xff")  # type: ignore[arg-type]
+                return bytes(color).ljust(4, b"\xff")
         except (TypeError, ValueError):
             pass
     return bytes([0 if part < 0 else 255 if part > 1 else round(part * 255) for part in rgba(color)])

@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 
 from dreambox.console import Console
-from dreambox.frontends.recording import recordings
+from dreambox.frontends.recording import gif, recordings
 from dreambox.quilt import packets
 from dreambox.quilt.pipes import read_chunks
 
@@ -103,7 +103,7 @@ def packet_codec() -> None:
 
 def recording(folder: Path) -> None:
     recorders: dict[str, recordings.Recorder] = {
-        "--record": partial(recordings.animation, live=False),
+        "--record": partial(gif.animation, lambda console: console.screen, False),
         "--wav": recordings.sound,
         "--record-input": recordings.input_script,
     }

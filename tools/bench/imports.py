@@ -91,7 +91,7 @@ def frame_seconds(folder: Path, code: bytes) -> float:
             console.machine.vdp.end_frame()
             console.machine.vdp.finish()
 
-        return best(console._run_cart, draw)
+        return best(console.timeline.run._run_cart, draw)
 
 
 def make_disc(path: Path, code: bytes, data_size: int) -> None:
