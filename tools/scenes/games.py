@@ -29,7 +29,7 @@ def _crate(rng: Rng) -> Array:
     for axis, side in np.ndindex(3, 2):
         uv = CORNERS[:: -1 if side else 1]
         pos = np.roll(np.column_stack([np.full(6, side), uv]), axis, 1) * 2 - 1
-        faces.append(packed(points(*pos.T), uv, (*[rng.integers(140, 256)] * 3, 255)))
+        faces.append(packed(points(*pos.T), uv, [int(rng.integers(140, 256))] * 3 + [255]))
     return np.concatenate(faces)
 
 

@@ -120,7 +120,8 @@ def split(edges: Edges, values: tuple[int, int, int], side: int, starts: Span[In
 
 @kernel
 def lowest_in_regions(edge: Edge, starts: Ints) -> Ints:
-    return starts + (edge[0][LANES - 1] * ((REGION - 1) // (BLOCK - 1)) - (REGION - 1) * edge[2])
+    across_block: int = edge[0][LANES - 1]
+    return starts + (across_block * ((REGION - 1) // (BLOCK - 1)) - (REGION - 1) * edge[2])
 
 
 @kernel
