@@ -1,8 +1,11 @@
 """Carts for tests: Python ones from text, and WebAssembly ones from a few lines of WAT."""
 
+import ctypes
 import struct
+import sys
 import textwrap
 
+import pytest
 import wasmtime
 from click.testing import CliRunner
 
@@ -124,3 +127,9 @@ class Puppet:
         self.console.step()
         struct.pack_into("<i", self.memory, CHOICE, 0)
         return struct.unpack_from("<" + result, self.memory, RESULT)[0] if result else None
+
+
+def require_c_compiler():
+    pytest.importorskip("ziglang")
+    if sys.platform == "win32" and hasattr(ctypes.windll.ntdll, "wine_get_version"):
+        pytest.skip("zig's C compiler does not run under Wine 8")

@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import pytest
+from carts.cart_makers import require_c_compiler
 
 SOURCE = """\
 #define DREAMBOX_RUNTIME
@@ -33,7 +33,7 @@ int db_main(int argc, char **argv) { vdp_setVsyncHandler(tick); return 0; }
 
 @cache
 def _built(flags):
-    pytest.importorskip("ziglang")
+    require_c_compiler()
     with TemporaryDirectory() as folder:
         Path(folder, "game.c").write_text(SOURCE)
         include = Path(__file__).parents[2] / "programs/include"

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import wasmtime
+from carts.cart_makers import require_c_compiler
 from storage.discs import build_iso
 
 from dreambox import Console, Outcome, vdp
@@ -24,7 +25,7 @@ FLAGS = re.search(r"python -m ziglang cc (.*?) programs/c/cube\.c", MANUAL.repla
 
 @pytest.fixture
 def build(tmp_path, monkeypatch):
-    pytest.importorskip("ziglang")
+    require_c_compiler()
     for name in ("ZIG_GLOBAL_CACHE_DIR", "ZIG_LOCAL_CACHE_DIR"):
         monkeypatch.setenv(name, str(tmp_path / "zig"))
 
