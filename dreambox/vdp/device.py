@@ -150,15 +150,6 @@ class Vdp:
         self.set_vu_stride(BOOT_STRIDE)
         self.upload_vu_program(BOOT_PROGRAM)
 
-    @property
-    def put_off(self) -> Callable[[], None] | None:
-        """Sends the draws that the sdk holds, and unsets itself. Any call that could tell calls it first."""
-        return self._long_way.put_off
-
-    @put_off.setter
-    def put_off(self, send: Callable[[], None] | None) -> None:
-        self._long_way.put_off, self._port.is_shut = send, send is not None
-
     def _caught_up(self) -> Core:
         if self.put_off:
             self.put_off()
@@ -402,6 +393,15 @@ class Vdp:
     @property
     def stats(self) -> Stats:
         return self.core.stats
+
+    @property
+    def put_off(self) -> Callable[[], None] | None:
+        """Sends the draws that the sdk holds, and unsets itself. Any call that could tell calls it first."""
+        return self._long_way.put_off
+
+    @put_off.setter
+    def put_off(self, send: Callable[[], None] | None) -> None:
+        self._long_way.put_off, self._port.is_shut = send, send is not None
 
     def start_drawing(self) -> None:
         """A hint that what follows will hide little. The threads need not wait for the end of the frame."""

@@ -250,7 +250,7 @@ def test_a_bundled_cart_goes_by_its_name(tmp_path, monkeypatch):
 
 def test_a_launcher_gets_the_bundled_game_whatever_the_current_folder_holds(tmp_path):
     python_cart(tmp_path / "demo", "raise ValueError")
-    command = [sys.executable, "-m", "dreambox", "-indiequilt", "42", "640", "480"]
+    command = [sys.executable, "-m", "dreambox", "-indiequilt", "42", "640", "480", "-iqframebuffer"]
     assert subprocess.run(command, cwd=tmp_path, stdin=subprocess.DEVNULL).returncode == 77
 
 

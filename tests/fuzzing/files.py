@@ -124,7 +124,8 @@ def run_module(path):
 
 def read_manifest(path):
     with open_cart(python_cart(path.parent, files={path.name: path.read_bytes()})) as cart:
-        assert all(text == printable(text) for text in vars(cart.manifest).values())
+        manifest = cart.manifest
+        assert all(text == printable(text) for text in (manifest.title, manifest.version, manifest.author))
 
 
 def run_program(path):

@@ -43,6 +43,8 @@ for _ in range(30):
 
 @pytest.mark.parametrize("system", [sys.platform, *["another POSIX system"] * (sys.platform == "linux")])
 def test_a_process_ends_at_its_memory_limit(system):
-    child = subprocess.run([sys.executable, "-c", GROW, system], capture_output=True, text=True)
+    # By way of a small process, since on Linux a child's peak starts from its parent's.
+    relay = [sys.executable, "-c", "import subprocess, sys; sys.exit(subprocess.call(sys.argv[1:]))"]
+    child = subprocess.run([*relay, sys.executable, "-c", GROW, system], capture_output=True, text=True)
     assert child.returncode == 1 and "memory" in child.stderr.lower()
     assert 2 < len(child.stdout.split()) < 30

@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 import wasmtime
+from carts.cart_makers import require_c_compiler
 from frontends.commands import invoke
 
 from dreambox import Outcome
@@ -11,6 +12,7 @@ from dreambox.storage import open_volume
 
 
 def build(folder, *options):
+    require_c_compiler()
     invoke("new", folder, "--lang", "c")
     subprocess.run([sys.executable, "build.py", *options], cwd=folder, check=True)
 

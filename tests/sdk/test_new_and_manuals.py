@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from carts.cart_makers import require_c_compiler
 from click.testing import CliRunner
 
 from dreambox import Outcome, sdk
@@ -82,6 +83,7 @@ def test_following_the_tutorial(tmp_path, monkeypatch, boot, assert_picture):
 
 
 def test_the_c_game_builds_and_passes_its_tests(tmp_path, boot, assert_picture):
+    require_c_compiler()
     assert "python build.py" in dreambox("new", tmp_path / "game", "--lang", "c").output
     run_python("build.py", cwd=tmp_path / "game")
     assert "3 passed" in run_python("-m", "pytest", "-q", cwd=tmp_path / "game")
