@@ -20,7 +20,7 @@ from .sky import SIGHT, SUN_BEARING, Sky
 VERTEX = np.dtype([("point", "f4", 3), ("weights", "u1", 4)])
 # Radians a unit of x, a unit of z and a second, for each of the waves that bend the reflection.
 WAVES = (0.11, 0.52, 2.1), (0.33, 0.21, 1.7), (-0.23, 0.19, -2.9), (0.07, -0.43, 1.3)
-MIRROR_CONSTANTS = glm.mat4((0.03, 0.02, 0.025, 0.015), (0.5, -0.5, 0, 0), (0.5, 0.5, 0, 0), (1, 1, 1, 1))
+MIRROR_CONSTANTS = glm.mat4(*(0.03, 0.02, 0.025, 0.015), *(0.5, -0.5, 0, 0), *(0.5, 0.5, 0, 0), *(1, 1, 1, 1))
 Layer = tuple[
     Texture, float, float
 ]  # a texture, the size of its tile in the world, and how far it has drifted
@@ -72,7 +72,7 @@ class Sea:
         path = sdk.transform((x, 0.05, z), yaw=-math.atan(SUN_BEARING))
         self._prepare(path, Compare.LEQUAL, (glitter, 70, 0.03 * seconds), (glitter, 113, -0.02 * seconds))
         vdp.upload_vu_program(self._sea)
-        vdp.set_vu_cdata(8, 2 * _colors_of(sky))
+        vdp.set_vu_cdata(8, _colors_of(sky) * 2)
         self._submit(self._path, Combiner.MUL, sdk.Blend.ADD)
 
     def _prepare(self, grid: glm.mat4, depth_test: Compare, *layers: Layer) -> None:
@@ -97,7 +97,7 @@ class Sea:
 
 def _colors_of(sky: Sky) -> glm.mat4:
     palette = sky.palette
-    return glm.mat4((*palette.shallows, 0), (*palette.deeps, 0), (*palette.sun, 0), (0, 0, 0, 255)) / 255
+    return glm.mat4(*palette.shallows, 0, *palette.deeps, 0, *palette.sun, 0, 0, 0, 0, 255) / 255
 
 
 def _of_the_grid(grid: glm.mat4, rows: Sequence[tuple[float, float, float]]) -> glm.mat4:
