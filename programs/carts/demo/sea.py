@@ -95,9 +95,10 @@ class Sea:
         self._vdp.submit_vu(Topology.TRIANGLE_STRIP, strip)
 
 
-def _colors_of(sky: Sky) -> glm.mat4:
+def _colors_of(sky: Sky) -> NDArray[Any]:
     palette = sky.palette
-    return glm.mat4(*palette.shallows, 0, *palette.deeps, 0, *palette.sun, 0, 0, 0, 0, 255) / 255
+    colors = (*palette.shallows, 0), (*palette.deeps, 0), (*palette.sun, 0), (0, 0, 0, 255)
+    return np.array(colors, np.float32).T / 255
 
 
 def _of_the_grid(grid: glm.mat4, rows: Sequence[tuple[float, float, float]]) -> glm.mat4:
