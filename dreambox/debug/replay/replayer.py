@@ -2,7 +2,6 @@
 
 import ctypes
 from collections.abc import Iterator
-from functools import cache
 
 from dreambox.vdp import Texture, TextureFormat, Vdp
 from dreambox.vdp.capture import DRAWS, Capture, Event, Note, Shape
@@ -67,10 +66,15 @@ class Replayer:
         self.vdp.load_state(capture.start)
         self.textures = self._renumbered()
         self.textures += map(self.add_texture, capture.textures[len(self.textures) :])
-        self.scratch = cache(self.add_target)
-        """A spare target, by its size."""
+        self._scratches: dict[tuple[int, int], Texture] = {}
         for event in capture.settings:
             self.play(event)
+
+    def scratch(self, size: tuple[int, int]) -> Texture:
+        """A spare target of that size. A cache of a bound method would keep the whole VDP until collected."""
+        if size not in self._scratches:
+            self._scratches[size] = self.add_target(size)
+        return self._scratches[size]
 
     def close(self) -> None:
         self.vdp.close()

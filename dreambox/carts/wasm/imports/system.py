@@ -1,5 +1,7 @@
 """The calls that belong to no device: the log, the program's own life, and the launcher's."""
 
+import ctypes
+
 from dreambox.carts.wasm.declarations import imported
 from dreambox.carts.wasm.imports import Imports
 from dreambox.carts.wasm.memory import Pointer
@@ -23,7 +25,10 @@ class SystemImports(Imports):
 
     @imported
     def emscripten_memcpy_big(self, target: Pointer, source: Pointer, length: int) -> None:
-        target.view(length)[:] = source.view(length)
+        target.view(length)
+        source.view(length)
+        base = self.program.memory.base
+        ctypes.memmove(base + target.address, base + source.address, length)  # the watchdog may run meanwhile
 
     @imported
     def emscripten_resize_heap(self, size: int) -> bool:
