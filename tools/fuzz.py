@@ -5,6 +5,7 @@ import os
 import sys
 import time
 from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
 
@@ -12,6 +13,7 @@ import click
 
 HANG_SECONDS = 30
 MEMORY_CAP = 1 << 30
+RESERVED_WHEN_SCALED = 2 << 30  # above 1x, textures reserve room that is mostly never touched
 
 
 def watched(seeds: range, seconds: list[float]) -> Iterator[int]:
@@ -22,6 +24,21 @@ def watched(seeds: range, seconds: list[float]) -> Iterator[int]:
         yield seed
         seconds.append(time.process_time() - started)
     faulthandler.cancel_dump_traceback_later()
+
+
+@contextmanager
+def capped(reserved: int) -> Iterator[None]:
+    """The system limits what is reserved, and we check what was used."""
+    if sys.platform != "linux":
+        yield
+        return
+    import resource
+
+    resource.setrlimit(resource.RLIMIT_DATA, (reserved, resource.getrlimit(resource.RLIMIT_DATA)[1]))
+    yield
+    peak = int(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0]) << 10
+    if peak > MEMORY_CAP:
+        raise click.ClickException(f"{peak >> 20:,} MiB of memory were used")
 
 
 @click.command()
@@ -37,14 +54,11 @@ def main(names: tuple[str, ...], rounds: int | None, seed: int) -> None:
         raise click.UsageError(f"no topic is {min(unknown)!r}; they are: {', '.join(topics.TOPICS)}")
     topics.prepare()
     faulthandler.enable()
-    if sys.platform == "linux":
-        import resource
-
-        resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_CAP, MEMORY_CAP))
     for name in names or topics.TOPICS:
         seconds: list[float] = []
         seeds = range(seed, seed + (rounds or topics.TOPICS[name].long_rounds))
-        results, errors, digest = topics.run(name, watched(seeds, seconds))
+        with capped(RESERVED_WHEN_SCALED if name == "vdp" else MEMORY_CAP):
+            results, errors, digest = topics.run(name, watched(seeds, seconds))
         click.echo(
             f"{name}: {len(seeds):,} rounds, {results:,} results, {errors:,} clear errors, digest {digest}, "
             f"slowest {max(seconds):.2f} s"
