@@ -124,9 +124,9 @@ class _Launcher:
         self._viewer: Viewer | None = None
         if not options.headless:
             from dreambox.frontends.display import viewer
-            from dreambox.frontends.sdl import window
+            from dreambox.frontends.sdl import display, window
 
-            if window.start_display(required=not options.frames):
+            if display.start_display(required=not options.frames):
                 settings = Settings.load(settings_path())
                 opened = window.Window(options.launch.size, settings["window", "smooth"], typing=True)
                 self._viewer = viewer.Viewer(stack.enter_context(closing(opened)), self.loop, settings)

@@ -12,7 +12,6 @@ from typing import Any
 from dreambox.jit import address_of, allocate, span_of
 from dreambox.jit.entries import Entry
 from dreambox.jit.jobs import FOREVER, Queue, Thread
-from dreambox.plumbing.capacity import core_count as core_count
 
 
 def _python_api(name: str, result: Any, *parameters: Any) -> Any:

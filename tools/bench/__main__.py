@@ -10,7 +10,7 @@ from platform import platform, python_version
 import click
 
 from dreambox.jit import target
-from dreambox.jit.workers import core_count
+from dreambox.plumbing.capacity import core_count
 from tools import scenes
 from tools.bench import Options, run_topic
 

@@ -10,12 +10,10 @@ from dreambox.errors import DreamboxError
 from dreambox.frontends import sdl
 from dreambox.frontends.recording.pictures import Picture
 from dreambox.frontends.sdl import sdl2
-from dreambox.frontends.sdl.display import BAR_HEIGHT, lacks_gpu, start_display
+from dreambox.frontends.sdl.display import BAR_HEIGHT, lacks_gpu
 from dreambox.frontends.sdl.window_input import WindowInput
 from dreambox.input.controls import Event
 from dreambox.plumbing import exported
-
-__all__ = ["Window", "start_display"]
 
 
 class Window:

@@ -16,9 +16,10 @@ from frontends.windows import (
 
 from dreambox.frontends.sdl import display, sdl2
 from dreambox.frontends.sdl.controllers import Controllers
+from dreambox.frontends.sdl.display import start_display
 from dreambox.frontends.sdl.drift import DEVICE_BUFFER
 from dreambox.frontends.sdl.speaker import Speaker
-from dreambox.frontends.sdl.window import Window, start_display
+from dreambox.frontends.sdl.window import Window
 from dreambox.input import Button, Keyboard, Mouse, MouseState, Pads, PadState
 from dreambox.input.controls import Controls, KeyEvent
 from dreambox.settings import Settings
