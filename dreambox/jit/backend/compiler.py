@@ -12,11 +12,12 @@ from typing import Any
 import llvmlite.binding as llvm
 from llvmlite import ir
 from numba import types
-from numba.core import codegen, compiler, compiler_lock, registry
+from numba.core import codegen, compiler_lock, registry
 
 from dreambox.jit import target
 from dreambox.jit.backend import lanes, memory  # noqa: F401
 from dreambox.jit.backend.builtins import I64, Meaning, builtin
+from dreambox.jit.backend.pipeline import call_kernel, compile_kernel
 from dreambox.jit.backend.values import annotated_type, widened
 from dreambox.jit.entries import KERNELS, Entry
 
@@ -42,19 +43,13 @@ class WholeProgram(codegen.JITCodeLibrary):  # type: ignore[misc]
         pass
 
 
-typing_context, context = registry.cpu_target.typing_context, registry.cpu_target.target_context
+context = registry.cpu_target.target_context
 program = WholeProgram(context.codegen(), "kernels")
 
 
 @cache
 def specialised(function: Callable[..., Any], parameters: tuple[Any, ...], result: Any = None) -> Any:
-    flags = compiler.Flags()
-    flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
-    flags.no_rewrites = True
-    flags.error_model, flags.nrt = "numpy", False
-    compiled = compiler.compile_extra(
-        typing_context, context, function, parameters, result, flags, {}, program
-    )
+    compiled = compile_kernel(context, program, function, parameters, result)
     definition = program.get_function(compiled.fndesc.llvm_func_name)
     definition.add_function_attribute("alwaysinline" if KERNELS[function] else "noinline")
     return compiled
@@ -67,9 +62,7 @@ def define_kernel(function: Callable[..., Any]) -> None:
         return Meaning(
             compiled.signature.return_type,
             compiled.signature.args,
-            lambda site, *values: site.context.call_internal(
-                site.builder, compiled.fndesc, compiled.signature, values
-            ),
+            lambda site, *values: call_kernel(site.context, site.builder, compiled, values),
         )
 
 
@@ -84,9 +77,7 @@ def add_c_function(entry: Entry[Any]) -> None:
         module, ir.FunctionType(c_result, packer.argument_types), f"entry_{entry.function.__name__}"
     )
     builder = ir.IRBuilder(function.append_basic_block())
-    inner = context.declare_function(module, compiled.fndesc)
-    values = packer.from_arguments(builder, function.args)
-    _, value = context.call_conv.call_function(builder, inner, result, parameters, values)
+    value = call_kernel(context, builder, compiled, packer.from_arguments(builder, function.args))
     builder.ret_void() if result == types.none else builder.ret(value)
     program.add_ir_module(module)
 
