@@ -10,11 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dreambox import jit
-from dreambox.carts import running
 from dreambox.carts.cart import Cart, Kind, open_cart
 from dreambox.carts.errors import CartCrash
 from dreambox.carts.python_runner import PythonRunner
-from dreambox.carts.running import Setup
+from dreambox.carts.running import Setup, run_entries
 from dreambox.carts.trust import Trust, require
 from dreambox.clock import Clock
 from dreambox.devices.game import DEFAULT_DIFFICULTY, Outcome
@@ -30,14 +29,12 @@ from dreambox.states.timeline import Timeline
 if TYPE_CHECKING:
     from dreambox.carts.wasm.runner import WasmRunner
 
-__all__ = ["GRACE", "Console", "kernel_entries"]
-
 GRACE = 0.5  # seconds that an interrupted frame has to end by itself, as it may be half-way through a save
 
 
 def kernel_entries(is_python: bool, uses_sdk: bool = False) -> list[Entry[Any]]:
     """The native code that a cart needs. Prepared together, it compiles side by side, and none in play."""
-    entries = running.kernel_entries(is_python)
+    entries = run_entries(is_python)
     if uses_sdk:
         from dreambox.sdk import scene
 

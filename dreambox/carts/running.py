@@ -33,8 +33,8 @@ if TYPE_CHECKING:
 LOADED_PROGRAM = "the program given to bios_loadProgram"
 
 
-def kernel_entries(is_python: bool) -> list[Entry[Any]]:
-    """Those of the devices, and of the runner."""
+def run_entries(is_python: bool) -> list[Entry[Any]]:
+    """The native code of the devices, and of the runner."""
     entries: list[Entry[Any]] = [*vdp.ENTRIES, *audio.ENTRIES]
     if not is_python:
         from dreambox.carts.wasm.runner import ENTRIES
@@ -80,7 +80,7 @@ class Run:
         game = Game(setup.difficulty, *(size or SCREEN_SIZE), args_valid=size is not None)
         clock, answers = setup.clock, Answers()
         clock.answers, log = answers, Log(clock)
-        jit.prepare(*kernel_entries(not cart or cart.is_python))
+        jit.prepare(*run_entries(not cart or cart.is_python))
         with ExitStack() as opened:
             video = vdp.Vdp(setup.threads, setup.scale, setup.antialias)
             opened.callback(video.close)

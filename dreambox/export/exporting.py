@@ -22,7 +22,8 @@ from dreambox.export.errors import ExportError
 from dreambox.export.icons import icon_from_screen, read_icon
 from dreambox.export.imports import installed_imports
 from dreambox.export.staging import named_by, stage
-from dreambox.jit import cache, libraries
+from dreambox.jit import libraries
+from dreambox.jit.compilers import Compilers, compilers_at_once
 from dreambox.plumbing.exported import CONTENTS, GAME, ICON, KERNELS, RECORD, ExportedGame
 
 Tell = Callable[[str], None]
@@ -91,6 +92,7 @@ def _move_contents(folder: Path, output: Path) -> None:
 class _Export:
     def __init__(self, cart: Cart | None, work: Path, tell: Tell) -> None:
         self._cart, self._work, self._tell = cart, work, tell
+        self._compilers = Compilers()
         self._own = work / "own"  # what joins PyInstaller's files
         self._own.mkdir()
         self._name = program_name(cart.title) if cart else "dreambox"
@@ -112,8 +114,9 @@ class _Export:
             if not freezing.is_within(name, excluded)
         }
         best, kernel_modules = libraries.best_instruction_set(), kernels.kernel_modules(modules)
+        build = partial(kernels.build, folder=self._own / KERNELS, compilers=self._compilers)
         builds = {
-            each: [partial(kernels.build, module, each, self._own / KERNELS) for module in kernel_modules]
+            each: [partial(build, module, each) for module in kernel_modules]
             for each in libraries.instruction_sets()
         }
 
@@ -144,7 +147,7 @@ class _Export:
 
     def _run(self, step: str, jobs: list[partial[None]]) -> None:
         self._tell(step)
-        pool = ThreadPoolExecutor(cache.compilers_at_once())
+        pool = ThreadPoolExecutor(compilers_at_once())
         try:
             for count, job in enumerate(as_completed(map(pool.submit, jobs)), 1):
                 job.result()
@@ -152,6 +155,7 @@ class _Export:
                     self._tell(f"  {count} of {len(jobs)}")
         finally:
             pool.shutdown(cancel_futures=True)
+            self._compilers.close()
 
     def _freeze(self, plan: freezing.Plan) -> None:
         self._folder, unlicensed = freezing.freeze(plan)

@@ -26,7 +26,7 @@ Files = list[tuple[str, str, str]]  # PyInstaller's: the name in the result, the
 _ROOT = Path(__file__).parents[1]
 _COMPILER = ("numba", "llvmlite")
 # Ours that need it, or a tool that a player has not got.
-_FOR_AUTHORS = ("jit.backend", "jit.cache", "jit.target", "export", "testing", "gym")
+_FOR_AUTHORS = ("jit.backend", "jit.cache", "jit.compilers", "jit.target", "export", "testing", "gym")
 _UNWANTED = (  # unless the cart imports them; readline is under the GPL
     *("antigravity", "this", "ensurepip", "idlelib", "lib2to3", "pydoc_data", "test", "turtle", "turtledemo"),
     *("tkinter", "_tkinter", "curses", "_curses", "_curses_panel", "readline", "dbm", "_dbm", "_gdbm"),

@@ -13,6 +13,7 @@ from tempfile import TemporaryDirectory
 
 from dreambox.export.errors import ExportError
 from dreambox.jit import cache, libraries, target
+from dreambox.jit.compilers import Compilers
 from dreambox.jit.entries import Entry
 from dreambox.jit.libraries import InstructionSet
 
@@ -44,11 +45,12 @@ def target_for(instruction_set: InstructionSet, triple: str) -> target.Target:
     return target.Target(native, instruction_set.cpu, instruction_set.features)
 
 
-def build(module: str, instruction_set: InstructionSet, folder: Path) -> None:
+def build(module: str, instruction_set: InstructionSet, folder: Path, compilers: Compilers) -> None:
     machine = target_for(instruction_set, target.triple())
     library = libraries.path_of(folder, instruction_set, module)
     library.parent.mkdir(parents=True, exist_ok=True)
-    library.write_bytes(link(cache.object_file_for(module, machine), entries_of(module), machine.triple))
+    object_file = cache.object_file_for(module, machine, compilers)
+    library.write_bytes(link(object_file, entries_of(module), machine.triple))
 
 
 def link(object_file: bytes, entries: list[str], triple: str) -> bytes:

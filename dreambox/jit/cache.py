@@ -10,6 +10,7 @@ import json
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from functools import cache
 from itertools import repeat
 from pathlib import Path
@@ -20,13 +21,10 @@ import llvmlite.binding as llvm
 
 from dreambox.errors import DreamboxError
 from dreambox.jit import target
+from dreambox.jit.compilers import Compilers, compilers_at_once
 from dreambox.jit.target import Target
 from dreambox.plumbing import code_cache
-from dreambox.plumbing.capacity import core_count, memory_size
-from dreambox.plumbing.children import run_module
 from dreambox.plumbing.folders import cache_folder
-
-COMPILER_BYTES = 256 << 20  # the largest module takes about 200 MB
 
 _engines: dict[str, llvm.ExecutionEngine] = {}
 _lock = threading.RLock()
@@ -74,26 +72,18 @@ def _cached(module: str, machine: Target) -> bytes | None:
     return None if compiled.changed_sources() else compiled.object_file
 
 
-def _compile(module: str, machine: Target) -> bytes:
-    child = run_module("dreambox.jit.backend", module, variables=machine.variables())
-    if child.returncode or not child.stdout.startswith(b"{"):
-        reason = child.stderr.decode(errors="replace") or f"the compiler ended with status {child.returncode}"
-        raise DreamboxError(f"could not compile {module}:\n{reason}")
-    compiled = Compiled.from_bytes(child.stdout)
-    code_cache.write(_path(module, machine), child.stdout)
+def _compile(module: str, machine: Target, compilers: Compilers) -> bytes:
+    answer = compilers.compile(module, machine)
+    compiled = Compiled.from_bytes(answer)
+    code_cache.write(_path(module, machine), answer)
     if changed := compiled.changed_sources():  # its structs may no longer be the ones that Python has
         raise DreamboxError(f"{changed[0]} changed while this program was running: start it again")
     return compiled.object_file
 
 
-def object_file_for(module: str, machine: Target) -> bytes:
+def object_file_for(module: str, machine: Target, compilers: Compilers) -> bytes:
     """Of a module that has been imported."""
-    return _cached(module, machine) or _compile(module, machine)
-
-
-def compilers_at_once() -> int:
-    """One for each core, as far as half of the memory allows."""
-    return max(1, min(core_count(), memory_size() // 2 // COMPILER_BYTES))
+    return _cached(module, machine) or _compile(module, machine, compilers)
 
 
 def _link(module: str, object_file: bytes) -> None:
@@ -118,9 +108,11 @@ def load(*modules: str) -> None:
         if not missing:
             return
         print("dreambox: compiling for this machine; later runs start at once", file=sys.stderr, flush=True)
-        with ThreadPoolExecutor(compilers_at_once()) as pool:
+        with closing(Compilers()) as compilers, ThreadPoolExecutor(compilers_at_once()) as pool:
             # Ctrl-C or an error inside `map` cancels the modules that have not begun.
-            for index, object_file in enumerate(pool.map(_compile, missing, repeat(machine))):
+            for index, object_file in enumerate(
+                pool.map(_compile, missing, repeat(machine), repeat(compilers))
+            ):
                 _link(missing[index], object_file)
                 print(f"dreambox: compiled {index + 1} of {len(missing)}", file=sys.stderr, flush=True)
 

@@ -16,14 +16,19 @@ def module_command(module: str) -> list[str]:
     return [sys.executable, MODULE_FLAG, module] if IS_EXPORTED else [sys.executable, "-P", "-m", module]
 
 
+def module_environment(variables: Mapping[str, str]) -> dict[str, str]:
+    """The child finds modules where we do, and not in the current folder, which may be a stranger's cart."""
+    search = [str(Path(folder).resolve()) for folder in sys.path if folder and Path(folder) != Path.cwd()]
+    return {
+        **os.environ,
+        "PYTHONPATH": os.pathsep.join([str(Path(__file__).parents[2]), *search]),
+        **variables,
+    }
+
+
 def run_module(
     module: str, *arguments: str, given: bytes = b"", variables: Mapping[str, str] = {}, **options: Any
 ) -> subprocess.CompletedProcess[bytes]:
     """Like `python -m module`, with `given` as its standard input, and its output captured."""
-    # The child finds modules where we do, and not in the current folder, which may be a stranger's cart.
-    search = [str(Path(folder).resolve()) for folder in sys.path if folder and Path(folder) != Path.cwd()]
-    environment = os.environ | {"PYTHONPATH": os.pathsep.join([str(Path(__file__).parents[2]), *search])}
-    command = [*module_command(module), *arguments]
-    return subprocess.run(
-        command, env={**environment, **variables}, input=given, capture_output=True, **options
-    )
+    command, environment = [*module_command(module), *arguments], module_environment(variables)
+    return subprocess.run(command, env=environment, input=given, capture_output=True, **options)

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +10,7 @@ import pytest
 
 from dreambox.export import kernels, licences, scrubbing
 from dreambox.jit import cache, libraries
+from dreambox.jit.compilers import Compilers
 from dreambox.quilt import packets, repack
 
 SMALL = "dreambox.frontends.loop.last_resort"
@@ -31,7 +33,8 @@ def test_every_module_with_entries_is_found():
 
 def test_a_kernel_runs_from_its_library_without_llvm(tmp_path, monkeypatch):
     pytest.importorskip("ziglang")
-    kernels.build(repack.__name__, libraries.best_instruction_set(), tmp_path)
+    with closing(Compilers()) as compilers:
+        kernels.build(repack.__name__, libraries.best_instruction_set(), tmp_path, compilers)
     monkeypatch.setenv(libraries.VARIABLE, str(tmp_path))
     child = subprocess.run([sys.executable, "-c", ENCODE], capture_output=True, check=True)
     assert child.stdout == packets.encode_frame(np.arange(600).astype(np.uint8).reshape(10, 20, 3))
@@ -47,7 +50,8 @@ def test_a_kernel_runs_from_its_library_without_llvm(tmp_path, monkeypatch):
 def test_other_systems_libraries_link(triple, cpu, magic):
     pytest.importorskip("ziglang")
     entries, machine = kernels.entries_of(SMALL), kernels.target_for(libraries.InstructionSet(cpu), triple)
-    library = kernels.link(cache.object_file_for(SMALL, machine), entries, machine.triple)
+    with closing(Compilers()) as compilers:
+        library = kernels.link(cache.object_file_for(SMALL, machine, compilers), entries, machine.triple)
     assert library.startswith(magic) and b"wait_for_signal" in library
 
 

@@ -4,11 +4,14 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from importlib import import_module
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 
-from dreambox.jit import cache
+from dreambox.jit import cache, prepare
+from dreambox.jit import compilers as children
 from dreambox.plumbing.children import run_module
 
 KERNEL = """
@@ -129,14 +132,14 @@ def test_first_runs_work_side_by_side_and_with_nowhere_to_cache(toy):
 def test_an_interrupted_first_run_compiles_no_more(monkeypatch):
     begun = []
 
-    def interrupted(module, machine):
+    def interrupted(module, machine, compilers):
         begun.append(module)
         time.sleep(0.1)
         raise KeyboardInterrupt
 
     monkeypatch.setattr(cache, "_cached", lambda *_: None)
     monkeypatch.setattr(cache, "_compile", interrupted)
-    monkeypatch.setattr(cache, "core_count", lambda: 1)
+    monkeypatch.setattr(children, "core_count", lambda: 1)
     with pytest.raises(KeyboardInterrupt):
         cache.load(*"abcdefghij")
     assert len(begun) < 10
@@ -146,9 +149,25 @@ def test_an_interrupted_first_run_compiles_no_more(monkeypatch):
 def test_no_more_compilers_start_than_memory_allows(monkeypatch, cores, mebibytes, compilers):
     sizes = []
     monkeypatch.setattr(cache, "ThreadPoolExecutor", lambda size: sizes.append(size) or ThreadPoolExecutor(1))
-    monkeypatch.setattr(cache, "core_count", lambda: cores)
-    monkeypatch.setattr(cache, "memory_size", lambda: mebibytes << 20)
+    monkeypatch.setattr(children, "core_count", lambda: cores)
+    monkeypatch.setattr(children, "memory_size", lambda: mebibytes << 20)
     for step in ("_cached", "_compile", "_link"):
         monkeypatch.setattr(cache, step, lambda *_: None)
     cache.load(*"abcdefghij")
     assert sizes == [compilers]
+
+
+def test_one_child_compiles_modules_whose_enums_share_a_name(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setenv("DREAMBOX_CACHE", str(tmp_path))
+    monkeypatch.setattr(children, "core_count", lambda: 1)
+    monkeypatch.setattr(children.subprocess, "Popen", started := Mock(wraps=subprocess.Popen))
+    for name, value in (("twin_a", 3), ("twin_b", 4)):
+        (tmp_path / f"{name}.py").write_text(
+            "import enum\nfrom dreambox.jit import entry\n"
+            f"class Fault(enum.IntEnum):\n    BAD = {value}\n"
+            "@entry\ndef bad() -> int:\n    return Fault.BAD\n"
+        )
+    entries = [import_module(name).bad for name in ("twin_a", "twin_b")]
+    prepare(*entries)
+    assert [entry() for entry in entries] == [3, 4] and started.call_count == 1

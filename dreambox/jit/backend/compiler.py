@@ -44,17 +44,23 @@ class WholeProgram(codegen.JITCodeLibrary):  # type: ignore[misc]
 
 
 context = registry.cpu_target.target_context
-program = WholeProgram(context.codegen(), "kernels")
+
+
+@cache
+def program() -> WholeProgram:
+    """Of the module in hand."""
+    return WholeProgram(context.codegen(), "kernels")
 
 
 @cache
 def specialised(function: Callable[..., Any], parameters: tuple[Any, ...], result: Any = None) -> Any:
-    compiled = compile_kernel(context, program, function, parameters, result)
-    definition = program.get_function(compiled.fndesc.llvm_func_name)
+    compiled = compile_kernel(context, program(), function, parameters, result)
+    definition = program().get_function(compiled.fndesc.llvm_func_name)
     definition.add_function_attribute("alwaysinline" if KERNELS[function] else "noinline")
     return compiled
 
 
+@cache
 def define_kernel(function: Callable[..., Any]) -> None:
     @builtin(function)
     def _call(*arguments: Any) -> Meaning:
@@ -79,10 +85,12 @@ def add_c_function(entry: Entry[Any]) -> None:
     builder = ir.IRBuilder(function.append_basic_block())
     value = call_kernel(context, builder, compiled, packer.from_arguments(builder, function.args))
     builder.ret_void() if result == types.none else builder.ret(value)
-    program.add_ir_module(module)
+    program().add_ir_module(module)
 
 
 def compile_entries(module: ModuleType) -> Any:
+    program.cache_clear()
+    specialised.cache_clear()
     for function in KERNELS:
         define_kernel(function)
     for entry in vars(module).values():
@@ -91,7 +99,7 @@ def compile_entries(module: ModuleType) -> Any:
     # The loader needs a writable page for its table of imports, but reserves one only if there is data.
     writable = context.create_module("writable")
     ir.GlobalVariable(writable, I64, "entry_writable").initializer = I64(1)
-    program.add_ir_module(writable)
+    program().add_ir_module(writable)
     with compiler_lock.global_compiler_lock:
-        program.finalize()
-    return program._final_module
+        program().finalize()
+    return program()._final_module

@@ -76,7 +76,7 @@ class _Compiler(compiler.CompilerBase):  # type: ignore[misc]
             _Lowering,
             typed_passes.NoPythonBackend,
         ):
-            manager.add_pass(step)
+            manager.add_pass(step, step.name())
         manager.finalize()
         return [manager]
 

@@ -8,6 +8,7 @@ to can change its code: the rest of its package is loaded too, but an edit there
 import ast
 import sys
 from collections.abc import Iterator, Sequence
+from functools import cache
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from importlib.util import resolve_name
 from types import CodeType, ModuleType
@@ -25,23 +26,24 @@ class RecordingLoader(SourceFileLoader):
 
 
 class RecordingFinder:
-    def __init__(self, packages: set[str]) -> None:
-        self._packages = packages
+    def __init__(self, package: str) -> None:
+        self._package = package
 
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
-        spec = PathFinder.find_spec(name, path) if name.partition(".")[0] in self._packages else None
+        spec = PathFinder.find_spec(name, path) if name.partition(".")[0] == self._package else None
         if spec and isinstance(spec.loader, SourceFileLoader):
             spec.loader = RecordingLoader(name, spec.loader.path)
         return spec
 
 
-def record(*packages: str) -> None:
-    """From now on, import these top-level packages afresh, and keep the text of each of their modules."""
-    sys.meta_path.insert(0, RecordingFinder(set(packages)))
+@cache
+def record(package: str) -> None:
+    """From now on, import this top-level package afresh, and keep the text of each of its modules."""
+    sys.meta_path.insert(0, RecordingFinder(package))
     for name in list(sys.modules):
-        if name.partition(".")[0] in packages:
+        if name.partition(".")[0] == package:
             del sys.modules[name]
 
 

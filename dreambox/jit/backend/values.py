@@ -36,6 +36,11 @@ class Described(types.Type):  # type: ignore[misc]
         self.described = described
         super().__init__(f"{type(self).__name__}({described})")
 
+    @property
+    def key(self) -> Any:
+        """numba would go by the name, which two enums may share."""
+        return self.described
+
 
 class StructType(Described):
     """A pointer to a struct."""
