@@ -21,6 +21,7 @@ from dreambox.frontends.loop.watch import Watcher
 from dreambox.frontends.options import RunOptions
 from dreambox.frontends.recording.outputs import add_outputs
 from dreambox.plumbing.folders import cache_folder, config_folder
+from dreambox.plumbing.own_process import keep_what_is_loaded
 from dreambox.plumbing.terminal import stop_waiting_for_readers
 from dreambox.quilt import packets
 from dreambox.quilt.game_side import GameSide
@@ -38,6 +39,7 @@ def run(options: RunOptions) -> int:
     game = None if options.cart is None else Game(options, options.trust or trust.ask)
     has_window = not (options.headless or launcher) and _start_display(required=not (game and game.frames))
     _compile(options, game, has_menu=has_window and not (options.launch or options.frames))
+    keep_what_is_loaded()
     with ExitStack() as stack:
         loop = stack.enter_context(MainLoop())
         frontend = _frontend(options, has_window, launcher, loop, stack)

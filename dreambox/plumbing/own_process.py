@@ -26,14 +26,21 @@ def take_over_process() -> None:
     gc.set_threshold(_OBJECTS_OF_A_START)
 
 
+def keep_what_is_loaded() -> None:
+    """After `take_over_process`: never look for garbage among the objects so far, not even at the end.
+
+    That search took a sixth of a short run. Call it before a cart runs, whose garbage may hold open files.
+    """
+    if gc.get_threshold()[0] == _OBJECTS_OF_A_START:
+        gc.freeze()
+
+
 def finish_starting() -> None:
     """Undo what `take_over_process`, if it was called, did to the collection of garbage.
 
     A start makes little garbage, and looking for it took a tenth of the time.
     """
     if gc.get_threshold()[0] == _OBJECTS_OF_A_START:
-        gc.freeze()
-        gc.unfreeze()  # so all that exists is old, without having been looked at
         gc.set_threshold(_USUAL_THRESHOLD)
 
 
