@@ -18,7 +18,7 @@ FOREVER = 1 << 62
 
 
 class Job(Struct):
-    """Runs as function(payload, index, the thread's workspace)."""
+    """Runs as function(payload, index, the thread's workspace, its number). Few need the last."""
 
     function: Address
     payload: Address
@@ -31,6 +31,7 @@ class Thread(Struct):
     goal: Counter  # it leaves `work` when this many jobs have finished
     lock: Address  # held, except to wake it
     workspace: Address
+    number: i64
 
 
 class Queue(Struct):
@@ -103,7 +104,7 @@ def work(queue: Queue, thread: Thread) -> None:
         function, payload, index = job.function, job.payload, job.index  # once claimed, it may be overwritten
         if atomics.replace(queue.claimed, number, number + 1):
             wake(queue)
-            call_native(function, payload, index, thread.workspace)
+            call_native(function, payload, index, thread.workspace, thread.number)
             atomics.add(queue.finished, 1)
             wake(queue)
             idle = 0

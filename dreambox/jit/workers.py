@@ -34,7 +34,8 @@ class Workers:
         queue.threads = span_of(self._records)
         queue.acquire_lock = ctypes.cast(_acquire_lock, ctypes.c_void_p).value or 0
         queue.release_lock = ctypes.cast(_release_lock, ctypes.c_void_p).value or 0
-        for record, space in zip(self._records, self._workspaces, strict=True):
+        for number, (record, space) in enumerate(zip(self._records, self._workspaces, strict=True)):
+            record.number = number
             record.goal.value, record.workspace, record.lock = FOREVER, address_of(space), _allocate_lock()
             _acquire_lock(record.lock, 1)
         self._threads = [

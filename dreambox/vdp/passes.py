@@ -15,6 +15,7 @@ from dreambox.vdp.state import PixelState
 
 CHUNK_PRIMITIVES = 256
 MAX_CHUNKS = 256
+MAX_SHARES = 16  # that its tiles are cut into
 CHUNK_TRIANGLES = 6 * CHUNK_PRIMITIVES  # five planes can clip a triangle into six
 
 # A key is where the triangle's pixel state lies in the arena, with these bits around it. Each lets work be
@@ -111,7 +112,9 @@ class Chunk(Struct):
 
 
 class Pass(Struct):
-    next_tile: Counter
+    tiles_taken: Annotated[Span[Counter], MAX_SHARES]  # of each share
+    share_count: i32
+    is_backwards: i32
     target: Address
     meter: Address
     account: i64

@@ -17,7 +17,7 @@ from tools.bench import Options
 from tools.bench.timing import Draw, drawing, frames_a_turn, seconds_a_frame
 from tools.scenes.carts import running
 
-Job = ctypes.PYFUNCTYPE(ctypes.c_int64, ctypes.c_int64, ctypes.c_int64, ctypes.c_int64)
+Job = ctypes.PYFUNCTYPE(ctypes.c_int64, *[ctypes.c_int64] * 4)
 FRONT_END, GEOMETRY, TILES, TRANSFERS = PARTS = "cart, front end", "geometry", "tiles", "transfers"
 PART_OF_JOB = {"draw_chunk": GEOMETRY, "draw_tiles": TILES}
 NO_WORK = ctypes.pythonapi.Py_IsInitialized  # a C function that reads no argument and returns at once
@@ -44,9 +44,9 @@ def measure(vdp: Vdp, draw: Draw, frames: int) -> dict[str, float]:
     def timed(name: str, address: int) -> Any:
         job, part = Job(address), PART_OF_JOB.get(name, TRANSFERS)
 
-        def run(payload: int, index: int, workspace: int) -> int:
+        def run(*arguments: int) -> int:
             start = time.perf_counter()
-            job(payload, index, workspace)
+            job(*arguments)
             seconds[part] += (time.perf_counter() - start) / frames
             return 0
 

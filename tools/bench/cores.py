@@ -47,8 +47,8 @@ def tile_times(job: Any, payload: int, workspace: int) -> list[float]:
         tile = np.array([reach_of(x, y, x, y)], "<i4")
         holds = (whole <= tile.view("u1")).all(1)
         if holds.any():
-            reaches[:], drawn.next_tile.value = np.where(holds, tile, NOWHERE), 0
-            times.append(seconds_of(job, payload, 0, workspace))
+            reaches[:], drawn.tiles_taken[0].value = np.where(holds, tile, NOWHERE), 0
+            times.append(seconds_of(job, payload, 0, workspace, 0))
     return times
 
 
@@ -58,12 +58,12 @@ def measure_phases(vdp: Vdp, draw: Draw) -> Phases:
     def timed(name: str, address: int) -> Any:
         job = Job(address)
 
-        def run(payload: int, index: int, workspace: int) -> int:
+        def run(payload: int, index: int, workspace: int, thread: int) -> int:
             phase = phases.setdefault(queue.ring[(queue.claimed.value - 1) % RING_SIZE].after, [])
             if name == "draw_tiles":
                 phase += tile_times(job, payload, workspace)
             else:
-                phase.append(seconds_of(job, payload, index, workspace))
+                phase.append(seconds_of(job, payload, index, workspace, thread))
             return 0
 
         return Job(run)

@@ -20,7 +20,7 @@ from dreambox.vdp.front.backlog import (
     held_at,
     is_needed,
 )
-from dreambox.vdp.passes import ACCOUNTS, MAX_CHUNKS, Chunk, Meter, Pass, TriangleList, charge
+from dreambox.vdp.passes import ACCOUNTS, MAX_CHUNKS, MAX_SHARES, Chunk, Meter, Pass, TriangleList, charge
 
 MAX_DATA = 16 << 20  # of one job; all that a WebAssembly cart could pass
 DATA_SIZE = MAX_DATA + 4096
@@ -140,7 +140,13 @@ def open_chunk(stream: Stream, target: int) -> None:
     if not stream.open_pass:
         fresh = reinterpret(take_bytes(stream, PASS_SIZE), Pass)[0]
         fresh.target, fresh.meter, fresh.lists = target, address_of(stream.meter), stream.lists
-        fresh.arena, fresh.chunk_count, fresh.next_tile.value = arena_of(stream).records, 0, 0
+        fresh.arena, fresh.chunk_count = arena_of(stream).records, 0
+        fresh.share_count, fresh.is_backwards = (
+            min(len(stream.queue.threads), MAX_SHARES),
+            stream.pass_number & 1,
+        )
+        for share in range(fresh.share_count):
+            fresh.tiles_taken[share].value = 0
         fresh.account, fresh.writes_depth = stream.account, 0
         stream.open_pass = address_of(fresh)
     span_at(Pass, stream.open_pass, 1)[0].chunk_count += 1

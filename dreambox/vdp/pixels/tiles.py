@@ -2,6 +2,9 @@
 
 There are no bins. A tile tests sixteen reaches at once, first of chunks and then of their triangles, which
 costs about what filling bins would and needs no memory that could run out.
+
+A thread starts on its own share of the tiles, the same in every pass, and then helps with the others. Every
+other pass goes backwards. So it begins with tiles that its core's cache still holds.
 """
 
 from typing import Annotated
@@ -239,7 +242,7 @@ def draw_tile(space: TileSpace, drawn: Pass, x: int, y: int) -> bool:
 
 
 @entry
-def draw_tiles(drawn: Pass, index: int, space: TileSpace) -> int:
+def draw_tiles(drawn: Pass, index: int, space: TileSpace, thread: int) -> int:
     space.fragments.count = space.fragments.visits = 0
     fill(space.slots.last_claims, 255)
     left, top, right, bottom = 127, 127, -1, -1
@@ -249,7 +252,13 @@ def draw_tiles(drawn: Pass, index: int, space: TileSpace) -> int:
         right, bottom = max(right, 127 - (reach >> 16 & 127)), max(bottom, 127 - (reach >> 24))
     across = max(right + 1 - left, 0)
     count = across * max(bottom + 1 - top, 0)
-    number = atomics.add(drawn.next_tile, 1)
-    while number < count and draw_tile(space, drawn, left + number % across, top + number // across):
-        number = atomics.add(drawn.next_tile, 1)
+    for turn in range(thread, thread + drawn.share_count):
+        share = turn % drawn.share_count
+        first, end = count * share // drawn.share_count, count * (share + 1) // drawn.share_count
+        taken = atomics.add(drawn.tiles_taken[share], 1)
+        while taken < end - first:
+            number = end - 1 - taken if drawn.is_backwards else first + taken
+            if not draw_tile(space, drawn, left + number % across, top + number // across):
+                return 0
+            taken = atomics.add(drawn.tiles_taken[share], 1)
     return 0
