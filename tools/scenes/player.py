@@ -8,6 +8,7 @@ import itertools
 import pickle
 import re
 from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -25,7 +26,9 @@ def _rect(data: bytes) -> list[int]:
     return list(map(int, np.frombuffer(data, "<i4")))
 
 
+@cache
 def _array(data: bytes) -> object:
+    """A game holds a mesh once however often it draws it, as the WebAssembly cart and Mesa do."""
     return np.frombuffer(data, "u1")
 
 
