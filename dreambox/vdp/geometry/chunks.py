@@ -13,7 +13,7 @@ from dreambox.vdp.geometry.setup import Corners, Setup, set_up
 from dreambox.vdp.geometry.sharing import Shared, may_share, recall, run_distinct
 from dreambox.vdp.geometry.sprites import fit_sprites
 from dreambox.vdp.passes import NOWHERE, TRIANGLE_SIZE, Chunk, Meter, Pass, Run, TriangleList, charge
-from dreambox.vdp.state import VertexState, image_at
+from dreambox.vdp.state import VERTEX_STATE_SIZE, VertexState, image_at
 from dreambox.vu.interpreter import Batch, load_constants, run_batch
 from dreambox.vu.planner import Plan
 
@@ -47,6 +47,14 @@ def prefetch_ahead(batch: Batch, run: Run, out: TriangleList) -> None:
     prefetch(address_of(run.data) + end, min(end - start, MAX_PREFETCH))
     half = LANES // 2 * TRIANGLE_SIZE  # about half of them face away
     prefetch(address_of(out.triangles[out.count :]) + half, half)
+
+
+@kernel
+def prefetch_start(run: Run) -> None:
+    """What its first batch needs. The cart's thread wrote it all."""
+    prefetch(run.state, VERTEX_STATE_SIZE)
+    prefetch(address_of(run.data), min(len(run.data), MAX_PREFETCH // 2))
+    prefetch(run.following, 1)
 
 
 @kernel
@@ -101,10 +109,12 @@ def whole_reach(out: TriangleList) -> int:
 def draw_chunk(chunk: Chunk, index: int, space: GeometrySpace) -> int:
     owner = span_at(Pass, chunk.owner, 1)[0]
     out, address, done = owner.lists[index], chunk.first_run, 0
+    prefetch(address_of(chunk.keys), 4 * chunk.count)
     out.count = 0
     if charge(span_at(Meter, owner.meter, 1)[0], owner.account, 0):
         while address:
             run = span_at(Run, address, 1)[0]
+            prefetch_start(run)
             draw_run(space, run, chunk.keys[done:], out)
             address, done = run.following, done + run.count
     surface = image_at(owner.target).surface

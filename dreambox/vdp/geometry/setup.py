@@ -241,11 +241,10 @@ def append(setup: Setup, live: int, reaches: Ints, colored: int, out: TriangleLi
 
     A triangle's last vector is only for its colours.
     """
-    places = scratch(i32, 16)
-    count = out.count
+    places, count = scratch(i32, 16), out.count
+    store(places, 0, reaches)  # or LLVM would work each one out on its own
     for lane in range(LANES):
-        places[lane] = count
-        out.reaches[count] = reaches[lane]
+        out.reaches[count], places[lane] = places[lane], count
         count += live >> lane & 1
     out.count = count
     source, to = (

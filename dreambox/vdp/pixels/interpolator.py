@@ -13,7 +13,6 @@ from dreambox.jit.lanes import (
     Ints,
     Shorts,
     clamp,
-    maximum,
     merge,
     multiply_fraction,
 )
@@ -55,7 +54,7 @@ def flat_color(packed: Span[i32]) -> Color:
 
 @kernel
 def as_fraction(weight: Floats) -> Shorts:
-    return maximum(Shorts(Ints(clamp(weight, -1.0, WHOLE))), 0)
+    return Shorts(Ints(clamp(weight, 0.0, WHOLE)))
 
 
 @kernel
