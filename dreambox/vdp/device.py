@@ -7,6 +7,7 @@ from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
+from numpy import ndarray
 from numpy.typing import NDArray
 
 from dreambox import vu
@@ -54,7 +55,7 @@ _pack_command = struct.Struct(f"=qi{ARGUMENTS}i").pack
 
 
 def _checked(data: Data, what: str) -> NDArray[Any] | bytes:
-    if isinstance(data, np.ndarray):
+    if isinstance(data, ndarray):
         if data.dtype.char in "dlqO":  # what NumPy makes of Python's numbers is never what the VDP reads
             raise VdpError(f"{what} cannot be {data.dtype}: convert them, with astype('f4') or astype('u1')")
         return data

@@ -4,6 +4,7 @@ import struct
 from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
+from numpy import ndarray
 from numpy.typing import ArrayLike, NDArray
 
 from dreambox.vu.program import VuError
@@ -27,8 +28,11 @@ def floats(values: Constant, what: str) -> NDArray[np.float32]:
 def constant_bytes(value: Constant) -> bytes:
     """One slot from four numbers, or four slots from the columns of a 4x4 matrix."""
     # The usual forms go first, for speed.
-    if type(value) is np.ndarray and value.dtype is FLOAT and value.shape == (4,):
-        return value.tobytes()
+    if type(value) is ndarray and value.dtype is FLOAT:
+        if (shape := value.shape) == (4,):
+            return value.tobytes()
+        if shape == (4, 4):
+            return value.T.copy().tobytes()
     if isinstance(value, tuple):
         try:
             return _pack_vector(*value)

@@ -120,6 +120,9 @@ def _folder(context: Context, folder: Path) -> Page:
     def entering(other: Path) -> Callable[[], None]:
         return partial(context.navigation.replace, partial(_folder, context, other))
 
+    def choose(name: str) -> None:
+        play(context, folder / name)
+
     items = []
     if any((folder / main).is_file() for main in (MAIN_PYTHON, MAIN_WASM)):
         items.append(Item("Play this folder", partial(play, context, folder)))
@@ -130,11 +133,12 @@ def _folder(context: Context, folder: Path) -> Page:
         items += [Item(drive.drive, entering(drive), "Drive") for drive in drives if drive.exists()]
     with os.scandir(folder) as listing:
         entries = [entry for entry in listing if not entry.name.startswith((".", "__"))]
+    note = str(folder)
     for entry in sorted(entries, key=lambda entry: (not entry.is_dir(), entry.name.casefold())):
-        path = Path(entry.path)
+        name = entry.name.lower()
         if entry.is_dir():
-            items.append(Item(entry.name, entering(path), "Folder", note=str(folder)))
-        elif path.suffix.lower() in _CART_SUFFIXES:
-            kind = "Python script" if path.suffix.lower() == ".py" else "Cart"
-            items.append(Item(entry.name, partial(play, context, path), kind, note=str(folder)))
+            items.append(Item(entry.name, entering(folder / entry.name), "Folder", note=note))
+        elif name.endswith(_CART_SUFFIXES):
+            kind = "Python script" if name.endswith(".py") else "Cart"
+            items.append(Item(entry.name, partial(choose, entry.name), kind, note=note))
     return Page(folder.name or str(folder), items)
