@@ -63,8 +63,9 @@ def replay(folder: Path, frames: int) -> None:
         playing = seconds(lambda: loaded.play(console))
         restoring = seconds(lambda: console.load_state(states[0]))
     print(
-        f"{frames // 3600} minutes of input: loads in {loading:.2f} s, {held / frames:.0f} bytes a line (500), "
-        f"plays in {playing:.1f} s; as a Python cart's state, saves in {saving:.2f} s, loads in {restoring:.1f} s"
+        f"{frames // 3600} minutes of input: loads in {loading:.2f} s, plays in {playing:.1f} s, "
+        f"{held / frames:.0f} bytes a line (500); "
+        f"as a Python cart's state, saves in {saving:.2f} s, loads in {restoring:.1f} s"
     )
 
 
