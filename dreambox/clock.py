@@ -4,7 +4,7 @@ import time
 from datetime import UTC, datetime, timedelta, timezone
 
 from dreambox.answers import Answers
-from dreambox.saved import Saved, within
+from dreambox.plumbing.saved import Saved, within
 
 FRAME_RATE = 60
 FIXED_START = 946_684_800  # 2000-01-01 00:00 UTC

@@ -10,7 +10,7 @@ ROOT = Path(dreambox.__file__).parent
 # A part may import only from the layers above its own.
 LAYERS = (
     "errors",
-    "plumbing answers saved",
+    "plumbing answers",
     "jit clock",
     "devices input storage formats",
     "vu audio settings quilt looks",

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from PIL import Image, ImageDraw, ImageFilter
 
 from dreambox.formats import Bundle, Picture, PixelFormat, write_gidf, write_ktx, write_vbm
-from dreambox.sdk import strokes
+from dreambox.sdk.images import strokes
 
 PROGRAMS = Path(__file__).parents[1] / "programs"
 ART = PROGRAMS / "carts" / "demo" / "art"

@@ -7,8 +7,8 @@ from dreambox.audio import SAMPLE_RATE, AudioError
 from dreambox.audio.synth import soundfont
 from dreambox.audio.synth.midi_file import Status, is_midi, read_song
 from dreambox.formats import fonts, models
-from dreambox.formats.containers import MAX_FILE, load, picture_facts
 from dreambox.formats.errors import FormatError, UnknownImageError, naming
+from dreambox.formats.pictures.containers import MAX_FILE, load, picture_facts
 from dreambox.formats.sounds import Decoder, read_loop, sound_kind
 from dreambox.plumbing.riff import is_riff
 from dreambox.storage.folder import FolderVolume

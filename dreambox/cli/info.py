@@ -25,6 +25,6 @@ def command(file: str) -> None:
             click.echo(describe(cart))
     else:
         from dreambox.cli.asset_facts import asset_facts
-        from dreambox.formats.containers import as_lines
+        from dreambox.formats.pictures.containers import as_lines
 
         click.echo(as_lines({label: one_line(fact) for label, fact in asset_facts(path).items()}))

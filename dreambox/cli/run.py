@@ -8,10 +8,10 @@ from typing import Any
 import click
 
 from dreambox.devices.game import DEFAULT_DIFFICULTY, DIFFICULTIES
+from dreambox.devices.screen import SCALES
 from dreambox.frontends.options import RunOptions
 from dreambox.looks import NAMES, Look
 from dreambox.quilt.arguments import FRAMEBUFFER_FLAG, LAUNCH_FLAG, Launch
-from dreambox.vdp import SCALES
 from dreambox.vdp.core import MAX_THREADS
 
 FILE = click.Path(dir_okay=False, path_type=Path)

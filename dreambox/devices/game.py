@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from dreambox.devices.screen import HEIGHT, WIDTH
 from dreambox.errors import DreamboxError
-from dreambox.saved import Saved, within
+from dreambox.plumbing.saved import Saved, within
 
 DIFFICULTIES = range(1, 11)
 DEFAULT_DIFFICULTY = 3

@@ -6,7 +6,7 @@ from PIL import Image, ImageOps
 
 from dreambox.carts.cart import Cart, Kind
 from dreambox.formats import read_picture
-from dreambox.formats.containers import load
+from dreambox.formats.pictures.containers import load
 from dreambox.plumbing.exported import ICON
 
 SIZE = (256, 256)

@@ -13,7 +13,7 @@ from dreambox.devices.game import DEFAULT_DIFFICULTY, Outcome
 from dreambox.errors import DreamboxError
 from dreambox.frontends.frontend import Frontend
 from dreambox.frontends.game import Game
-from dreambox.frontends.library import slots
+from dreambox.frontends.library import state_slots
 from dreambox.frontends.loop import last_resort
 from dreambox.frontends.loop.main_loop import FAILED, MainLoop
 from dreambox.frontends.loop.session import Session
@@ -111,7 +111,7 @@ def _play(game: Game, frontend: Frontend, is_outdated: Callable[[], bool] = bool
 def _play_watched(game: Game, frontend: Frontend) -> Session:
     """Again after each save, until the frames are played or the user leaves."""
     data_dir = game.options.data_dir or default_card_folder()
-    ours = data_dir, data_dir / slots.FOLDER, config_folder(), cache_folder()
+    ours = data_dir, data_dir / state_slots.FOLDER, config_folder(), cache_folder()
     written = [*(output.path for output in game.options.outputs), *ours]
     watcher = Watcher(game.path, filter(None, written))
     while True:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from dreambox.answers import Answers
 from dreambox.input.keys import KEY_CODES
 from dreambox.input.pads import InputError
-from dreambox.saved import Saved, checked
+from dreambox.plumbing.saved import Saved, checked
 
 # What a key, or any key, is doing. Any key may be pressed and released at once.
 HELD, PRESSED, RELEASED = b"held", b"pressed", b"released"

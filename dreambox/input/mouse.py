@@ -3,7 +3,7 @@
 import enum
 from typing import NamedTuple
 
-from dreambox.saved import Saved, within
+from dreambox.plumbing.saved import Saved, within
 
 
 class MouseButton(enum.IntFlag):

@@ -5,7 +5,7 @@ import struct
 from typing import NamedTuple
 
 from dreambox.errors import DreamboxError
-from dreambox.saved import Saved, within
+from dreambox.plumbing.saved import Saved, within
 
 PORTS = 4
 FULL_TILT = 32767

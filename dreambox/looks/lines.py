@@ -10,7 +10,7 @@ from typing import Annotated
 
 import numpy as np
 
-from dreambox.devices.screen import WIDTH
+from dreambox.devices.screen import MAX_SCALE, WIDTH
 from dreambox.jit import Span, Struct, copy, i16, i32, i64, kernel, span_of, u8
 from dreambox.jit.lanes import (
     LANES,
@@ -27,7 +27,6 @@ from dreambox.jit.lanes import (
 from dreambox.looks.look import Look
 from dreambox.looks.signals import PHASES, shown_lines
 
-MAX_SCALE = 4
 MARGIN = LANES // 2  # native pixels on each side of a plane, which repeat the edge
 PLANE = WIDTH + 2 * MARGIN
 LEVEL_BITS = 7  # a plane holds a byte times 128

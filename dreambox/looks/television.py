@@ -6,12 +6,12 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from dreambox.devices.screen import HEIGHT, WIDTH
+from dreambox.devices.screen import HEIGHT, MAX_SCALE, WIDTH
 from dreambox.jit import allocate, span_of
 from dreambox.jit.jobs import Queue
 from dreambox.jit.workers import Workers
 from dreambox.looks import bands
-from dreambox.looks.lines import MAX_SCALE, LineSpace, line_filter
+from dreambox.looks.lines import LineSpace, line_filter
 from dreambox.looks.look import Look, LookError
 from dreambox.looks.signals import PHASES
 from dreambox.looks.tubes import CURVATURE, bend, make_tube

@@ -7,11 +7,11 @@ from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 from dreambox.clock import EARLIEST, LATEST
+from dreambox.devices.screen import SCALES
 from dreambox.input import PORTS, Button, MouseButton, MouseState, PadState
 from dreambox.input.keyboard import keys_named
 from dreambox.machine import Machine
 from dreambox.settings import Preferences
-from dreambox.vdp import SCALES
 
 COUNTS = range(1, 1 << 31)
 INTEGERS = range(-(1 << 31), 1 << 31)

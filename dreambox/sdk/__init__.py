@@ -3,16 +3,17 @@
 Every draw sets all the VDP state that it needs, so a cart may mix them with calls of its own.
 """
 
-from dreambox.sdk.animation import Animation
 from dreambox.sdk.assets import Assets
 from dreambox.sdk.canvas import Canvas
 from dreambox.sdk.collision import Character, FollowCamera, Hit, Piece, Solid
 from dreambox.sdk.controls import Controls
 from dreambox.sdk.errors import SdkError
-from dreambox.sdk.font import Font
-from dreambox.sdk.image import Image, Paintable
+from dreambox.sdk.images.animation import Animation
+from dreambox.sdk.images.font import Font
+from dreambox.sdk.images.image import Image, Paintable
 from dreambox.sdk.lighting.lights import Fog, Light, PointLight
-from dreambox.sdk.mesh import Mesh
+from dreambox.sdk.meshes.mesh import Mesh
+from dreambox.sdk.meshes.shapes import box, cone, cylinder, lathe, plane, sphere, surface, torus
 from dreambox.sdk.models.animator import Animator
 from dreambox.sdk.models.model import Model
 from dreambox.sdk.models.rig import Pose
@@ -20,7 +21,6 @@ from dreambox.sdk.paint import Blend, Color
 from dreambox.sdk.programs import ENVIRONMENT, FOG, LIT, MORPH, UNLIT
 from dreambox.sdk.saves import load, save
 from dreambox.sdk.scene import Scene
-from dreambox.sdk.shapes import box, cone, cylinder, lathe, plane, sphere, surface, torus
 from dreambox.sdk.sound import Listener, Music, Sound
 from dreambox.sdk.space import Camera, Vector, compose, locate, transform
 

@@ -4,13 +4,14 @@ import posixpath
 from typing import Unpack
 
 from dreambox import vu
-from dreambox.formats import gidf, read_gidf, read_picture
+from dreambox.formats import read_gidf, read_picture
 from dreambox.formats.errors import naming
+from dreambox.formats.pictures.files import gidf
 from dreambox.machine import Machine
-from dreambox.sdk.animation import Animation, BundleAnimation
 from dreambox.sdk.errors import SdkError
-from dreambox.sdk.font import Font
-from dreambox.sdk.image import Image, Options
+from dreambox.sdk.images.animation import Animation, BundleAnimation
+from dreambox.sdk.images.font import Font
+from dreambox.sdk.images.image import Image, Options
 from dreambox.sdk.models.loading import load_model
 from dreambox.sdk.models.model import Model
 from dreambox.sdk.sound import MidiMusic, Music, Sound, load_music, load_sound

@@ -9,14 +9,14 @@ from numpy.typing import ArrayLike, NDArray
 
 from dreambox.machine import Machine
 from dreambox.sdk.errors import SdkError
-from dreambox.sdk.font import Font
-from dreambox.sdk.image import Image, sheet_of
+from dreambox.sdk.images.font import Font
+from dreambox.sdk.images.image import Image, sheet_of
+from dreambox.sdk.images.texture_pool import TexturePool
 from dreambox.sdk.paint import WHITE, Blend, Color, color_bytes
 from dreambox.sdk.quads import QUAD, WORDS, draw_quads, make_quads
 from dreambox.sdk.shared import shared
 from dreambox.sdk.space import transform
 from dreambox.sdk.targets import Targets
-from dreambox.sdk.texture_pool import TexturePool
 from dreambox.vdp import HEIGHT, WIDTH, Compare, Filter, Texture
 from dreambox.vdp.capture import Credits
 

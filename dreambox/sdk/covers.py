@@ -3,7 +3,7 @@
 import struct
 from collections.abc import Iterable, Sequence
 
-from dreambox.sdk.vertices import set_layout
+from dreambox.sdk.meshes.vertices import set_layout
 from dreambox.vdp import (
     PACKED_VERTEX,
     Combiner,

@@ -6,10 +6,10 @@ Their textures come from the pool, so an effect that is no longer used gives its
 from dreambox.machine import Machine
 from dreambox.sdk.covers import cover, cover_in_layers
 from dreambox.sdk.errors import SdkError
+from dreambox.sdk.images.texture_pool import TexturePool
 from dreambox.sdk.paint import Color, color_bytes
 from dreambox.sdk.shared import shared
 from dreambox.sdk.targets import Targets
-from dreambox.sdk.texture_pool import TexturePool
 from dreambox.vdp import HEIGHT, WIDTH, Combiner, Factor, Texture
 
 REPLACE, ADD = (Factor.ONE, Factor.ZERO), (Factor.ONE, Factor.ONE)

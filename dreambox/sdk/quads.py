@@ -8,10 +8,10 @@ from numpy.typing import ArrayLike, NDArray
 from pyglm import glm
 
 from dreambox.sdk.errors import SdkError
+from dreambox.sdk.meshes.vertices import set_layout
 from dreambox.sdk.paint import Blend, colors_of
 from dreambox.sdk.programs import SPRITE
 from dreambox.sdk.space import Points
-from dreambox.sdk.vertices import set_layout
 from dreambox.vdp import Combiner, Filter, Texture, Topology, Vdp, Wrap
 
 # x, y, z, angle; left, top, right, bottom from there; the same four edges in the texture; colour.

@@ -25,11 +25,11 @@ from dreambox.sdk.drawing.shadings import shading_of
 from dreambox.sdk.drawing.views import Views
 from dreambox.sdk.effects import Effects
 from dreambox.sdk.errors import SdkError
-from dreambox.sdk.image import NO_TEXTURE, Clamped, Paintable, binding_of, bindings_of, sheet_of
+from dreambox.sdk.images.image import NO_TEXTURE, Clamped, Paintable, binding_of, bindings_of, sheet_of
 from dreambox.sdk.lighting.baking import bake
 from dreambox.sdk.lighting.lights import Fog, Light, PointLight
 from dreambox.sdk.lighting.shadows import blobs
-from dreambox.sdk.mesh import Mesh
+from dreambox.sdk.meshes.mesh import Mesh
 from dreambox.sdk.models import posing
 from dreambox.sdk.models.model import Model
 from dreambox.sdk.models.rig import Pose

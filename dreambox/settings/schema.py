@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from dreambox.devices.screen import SCALES
 from dreambox.errors import DreamboxError
 from dreambox.input import PORTS
 from dreambox.input.bindings import CONTROLLER_SOURCES
@@ -22,7 +23,7 @@ KEYBOARDS = tuple(f"keyboard{player}" for player in range(1, PORTS + 1))
 CONTROLLERS = tuple(f"controller{player}" for player in range(1, PORTS + 1))
 CHOICES: dict[str, tuple[Any, ...]] = {
     "video_output": ("default", "vga", "composite", "s-video"),
-    "scale": (AUTO, 1, 2, 3, 4),
+    "scale": (AUTO, *SCALES),
     "tube": ("none", "flat", "curved", "trinitron"),
 }
 

@@ -10,7 +10,7 @@ from dreambox.carts.cart import Cart, read_code
 from dreambox.carts.python_runner import PythonRunner
 from dreambox.carts.running import LOADED_PROGRAM, Run
 from dreambox.devices.game import Outcome
-from dreambox.saved import Saved, checked
+from dreambox.plumbing.saved import Saved, checked
 from dreambox.scripts.writing import sound_preferences
 
 # In the order of loading. The files come late, since loading them saves what the game had open.

@@ -21,8 +21,8 @@ from numpy.typing import NDArray
 from dreambox.devices.screen import HEIGHT, WIDTH
 from dreambox.errors import DreamboxError
 from dreambox.plumbing.file_kinds import STATE_SIGNATURE
+from dreambox.plumbing.saved import Saved, checked, within
 from dreambox.plumbing.terminal import one_line
-from dreambox.saved import Saved, checked, within
 
 VERSION = 1
 MAX_STATE_BYTES = 512 << 20

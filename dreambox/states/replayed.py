@@ -9,7 +9,7 @@ from dreambox.carts.errors import CartCrash
 from dreambox.carts.python_runner import PythonRunner
 from dreambox.carts.running import Run
 from dreambox.clock import FRAME_RATE
-from dreambox.saved import Saved, checked, within
+from dreambox.plumbing.saved import Saved, checked, within
 from dreambox.scripts.feeding import feed, start_feeding
 from dreambox.scripts.lines import Scale
 from dreambox.scripts.reading import Script

@@ -11,7 +11,7 @@ from collections.abc import Iterable
 from typing import Any, Protocol
 
 from dreambox.clock import FRAME_RATE
-from dreambox.saved import Saved
+from dreambox.plumbing.saved import Saved
 from dreambox.states.timeline import Snapshot, Timeline
 
 SPAN = 60 * FRAME_RATE

@@ -18,8 +18,8 @@ from dreambox.carts.cart import Kind
 from dreambox.carts.running import Run, Setup
 from dreambox.clock import Clock
 from dreambox.devices.screen import HEIGHT, WIDTH
+from dreambox.plumbing.saved import Saved, checked
 from dreambox.plumbing.terminal import one_line
-from dreambox.saved import Saved, checked
 from dreambox.settings import Preferences
 from dreambox.states import copied, file, replayed
 from dreambox.states.file import StateError, refusing_nonsense

@@ -9,16 +9,16 @@ from pathlib import Path
 from typing import Literal
 
 from dreambox.answers import Answers
-from dreambox.saved import Saved, checked, within
+from dreambox.plumbing.saved import Saved, checked, within
 from dreambox.storage.archive import ZipVolume
 from dreambox.storage.card import CARD_FILES
 from dreambox.storage.card_image import CARD_BYTES, Icon, Save
+from dreambox.storage.card_slots import Slots
 from dreambox.storage.disc import DiscVolume, is_disc
 from dreambox.storage.errors import Errno, FileError, NotFound, host_errors
 from dreambox.storage.file import File
 from dreambox.storage.folder import FolderVolume
 from dreambox.storage.open_saves import SaveReader, SaveWriter, digest
-from dreambox.storage.slots import Slots
 from dreambox.storage.volume import Entry, Volume
 
 DISC = "cd"

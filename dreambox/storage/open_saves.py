@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from dreambox.saved import Saved, checked
+from dreambox.plumbing.saved import Saved, checked
 from dreambox.storage.card import Card
 from dreambox.storage.card_image import Save
 from dreambox.storage.file import File

@@ -6,7 +6,6 @@ calls -> front/ -> geometry/ -> pixels/ -> the screen or a render texture, which
 from dreambox.devices.screen import HEIGHT, WIDTH
 from dreambox.vdp.constants import (
     PACKED_VERTEX,
-    SCALES,
     WIDE_VERTEX,
     Combiner,
     Compare,
@@ -28,7 +27,6 @@ __all__ = [
     "ENTRIES",
     "HEIGHT",
     "PACKED_VERTEX",
-    "SCALES",
     "WIDE_VERTEX",
     "WIDTH",
     "AllocationError",

@@ -4,15 +4,16 @@ from enum import IntEnum
 
 import numpy as np
 
+from dreambox.devices.screen import MAX_SCALE
+
 TEXTURE_UNITS = 2
 TEXTURE_MEMORY = 8 << 20  # an allocation fails when the total would reach it
 MAX_SIDE = 4096
 MAX_LEVELS = MAX_SIDE.bit_length()
 MAX_HANDLES = 1 << 16
 
-SCALES = (1, 2, 3, 4)
 SUPERSAMPLING = 2  # an anti-aliased picture is drawn this much larger again, each way
-MAX_DRAWN_SCALE = SCALES[-1] * SUPERSAMPLING
+MAX_DRAWN_SCALE = MAX_SCALE * SUPERSAMPLING
 MAX_STORED_SIDE = 8192  # the 128 tiles that a reach can name
 
 PACKED_VERTEX = np.dtype([("pos", "<f4", 4), ("uv", "<f4", 2), ("col", "u1", 4), ("ocol", "u1", 4)])

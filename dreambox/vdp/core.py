@@ -4,11 +4,11 @@ import ctypes
 import weakref
 from typing import NamedTuple, Protocol
 
-from dreambox.devices.screen import HEIGHT, WIDTH
+from dreambox.devices.screen import HEIGHT, MAX_SCALE, WIDTH
 from dreambox.jit import address_of, allocate, i32, prepare, span_of, u8
 from dreambox.jit.workers import Workers
 from dreambox.plumbing.capacity import core_count
-from dreambox.vdp.constants import SCALES, TextureFormat
+from dreambox.vdp.constants import TextureFormat
 from dreambox.vdp.front import dispatch
 from dreambox.vdp.front.commands import VdpError, explain
 from dreambox.vdp.front.registers import Registers
@@ -105,7 +105,7 @@ class Core:
     def make_storage(self, scale: int) -> None:
         """For all that is stored at the VDP's scale, whose contents are lost. No job may be running."""
         self.screen.make_storage(scale)
-        self.texture_scale = min(scale, SCALES[-1])  # beyond that, a full texture memory would take 800 MB
+        self.texture_scale = min(scale, MAX_SCALE)  # beyond that, a full texture memory would take 800 MB
         for texture in self.memory.textures.values():
             if texture.format == TextureFormat.RGBA8888:
                 texture.make_storage(self.texture_scale)

@@ -11,12 +11,11 @@ from numpy import ndarray
 from numpy.typing import NDArray
 
 from dreambox import vu
-from dreambox.devices.screen import HEIGHT, WIDTH
+from dreambox.devices.screen import HEIGHT, SCALES, WIDTH
 from dreambox.jit import address_of
 from dreambox.vdp import readback, saving
 from dreambox.vdp.constants import (
     PACKED_SIZE,
-    SCALES,
     SUPERSAMPLING,
     TEXTURE_UNITS,
     WIDE_SIZE,

@@ -13,9 +13,6 @@ from dreambox.formats import (
     FormatError,
     Picture,
     PixelFormat,
-    dds,
-    ktx,
-    lz77,
     read_gidf,
     read_picture,
     write_dds,
@@ -23,6 +20,7 @@ from dreambox.formats import (
     write_ktx,
     write_vbm,
 )
+from dreambox.formats.pictures.files import dds, ktx, lz77
 
 RED, GREEN, BLUE, CLEAR = [255, 0, 0, 255], [0, 255, 0, 255], [0, 0, 255, 255], [0, 0, 0, 0]
 

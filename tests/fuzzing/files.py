@@ -25,7 +25,7 @@ from dreambox.debug.frame import read_frame, write_frame
 from dreambox.debug.history import pixel_histories
 from dreambox.debug.page import write_page
 from dreambox.formats import Picture, PixelFormat, describe, read_picture
-from dreambox.formats.containers import container_for
+from dreambox.formats.pictures.containers import container_for
 from dreambox.plumbing.terminal import printable
 from dreambox.quilt import packets
 from dreambox.replay import Replay

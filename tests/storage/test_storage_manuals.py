@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from dreambox import Console
-from dreambox.formats import picture
+from dreambox.formats.pictures import picture
 from dreambox.storage import Files, files
 
 

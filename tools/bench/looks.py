@@ -4,13 +4,12 @@ import time
 
 import numpy as np
 
-from dreambox.devices.screen import HEIGHT, WIDTH
+from dreambox.devices.screen import HEIGHT, SCALES, WIDTH
 from dreambox.looks import Look
 from dreambox.looks.television import Television
 from tools.bench.timing import milliseconds
 
 LOOKS = ("vga", "s-video", "composite", "interlace", "crt", "crt-curved", "composite+interlace+crt-curved")
-SCALES = (1, 2, 3, 4)
 FRAMES = 60
 
 

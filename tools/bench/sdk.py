@@ -11,7 +11,7 @@ import numpy as np
 
 from dreambox import Console, sdk
 from dreambox.formats import Bundle
-from dreambox.sdk.animation import BundleAnimation
+from dreambox.sdk.images.animation import BundleAnimation
 
 SPRITES, SIDE = 10_000, 16
 

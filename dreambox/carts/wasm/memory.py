@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import wasmtime
 
 from dreambox.errors import DreamboxError
-from dreambox.saved import checked
+from dreambox.plumbing.saved import checked
 
 PAGE = 65536
 MAX_PAGES = 256

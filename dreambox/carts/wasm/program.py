@@ -23,7 +23,7 @@ from dreambox.carts.wasm.native.calls import CallContext, Host
 from dreambox.carts.wasm.variables import Variables
 from dreambox.errors import DreamboxError
 from dreambox.jit import address_of
-from dreambox.saved import Saved
+from dreambox.plumbing.saved import Saved
 
 MAX_TABLES, MAX_TABLE_ENTRIES = 8, 1_000_000
 Callback = ctypes.CFUNCTYPE(None, ctypes.c_int64, ctypes.c_int64)

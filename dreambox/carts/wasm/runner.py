@@ -23,7 +23,7 @@ from dreambox.carts.wasm.native import devices as fast
 from dreambox.carts.wasm.program import Program
 from dreambox.carts.wasm.watchdog import Watchdog
 from dreambox.machine import Machine
-from dreambox.saved import Saved
+from dreambox.plumbing.saved import Saved
 
 DEVICES: list[type[Imports]] = [
     SystemImports,

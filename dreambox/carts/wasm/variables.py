@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from dreambox.carts.wasm import unchecked
 from dreambox.carts.wasm.exposing import CATALOGUE, Exposed
-from dreambox.saved import Saved, checked, within
+from dreambox.plumbing.saved import Saved, checked, within
 
 NO_FUNCTION = -1
 

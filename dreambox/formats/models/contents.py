@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dreambox.formats.errors import FormatError
-from dreambox.formats.picture import Picture
+from dreambox.formats.pictures.picture import Picture
 
 MAX_TRIANGLES = 200_000  # with each use of a mesh counted
 MAX_MESHES = 10_000

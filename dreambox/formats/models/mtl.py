@@ -12,7 +12,7 @@ from dreambox.formats.errors import FormatError
 from dreambox.formats.models.colors import to_bytes
 from dreambox.formats.models.contents import Primitive, Reader, Texture, check_count, finite
 from dreambox.formats.models.pictures import Pictures
-from dreambox.formats.picture import Picture, Transparency
+from dreambox.formats.pictures.picture import Picture, Transparency
 
 MAX_BYTES = 16 << 20  # of an OBJ, and of all its libraries: parsing takes many times as much memory
 MAX_LIBRARIES = 256

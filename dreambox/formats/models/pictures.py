@@ -7,9 +7,9 @@ from weakref import WeakValueDictionary
 import numpy as np
 from numpy.typing import NDArray
 
-from dreambox.formats.containers import read_picture
 from dreambox.formats.models.contents import MAX_PIXELS, check_count
-from dreambox.formats.picture import Picture
+from dreambox.formats.pictures.containers import read_picture
+from dreambox.formats.pictures.picture import Picture
 
 _decoded: WeakValueDictionary[Hashable, Picture] = WeakValueDictionary()
 AlphaChange = Callable[[NDArray[np.uint8]], NDArray[np.uint8] | int]

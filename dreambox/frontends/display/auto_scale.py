@@ -7,9 +7,8 @@ grew with every pixel would have fitted easily, so it cannot hunt between two sc
 import statistics
 
 from dreambox.clock import FRAME_RATE
-from dreambox.vdp import SCALES
+from dreambox.devices.screen import MAX_SCALE
 
-MAX_SCALE = SCALES[-1]
 BUDGET = 1000 / FRAME_RATE / 2  # milliseconds
 _SPAN = 500  # milliseconds of play that are judged together
 _FEWEST_FRAMES = 5  # so that loading a level is not taken for slowness

@@ -12,7 +12,7 @@ from dreambox.frontends.display.time_keys import TimeKeys
 from dreambox.frontends.display.viewer import Hint, Viewer
 from dreambox.frontends.game import Game
 from dreambox.frontends.library.recents import Recent, add_recent
-from dreambox.frontends.library.slots import LAST_QUIT, Slots
+from dreambox.frontends.library.state_slots import LAST_QUIT, Slots
 from dreambox.frontends.live import LiveFrontend
 from dreambox.frontends.loop.session import Session
 from dreambox.frontends.loop.stats import Stats

@@ -6,7 +6,7 @@ from functools import partial
 
 from dreambox.console import Console
 from dreambox.frontends.display.viewer import Viewer
-from dreambox.frontends.library.slots import BEFORE_LOAD, LAST_QUIT, NAMES, NUMBERED, Slots
+from dreambox.frontends.library.state_slots import BEFORE_LOAD, LAST_QUIT, NAMES, NUMBERED, Slots
 from dreambox.frontends.loop.session import Hook, Session
 from dreambox.input.controls import Controls
 from dreambox.states import StateError, read_state

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from dreambox.jit import Span
 from dreambox.sdk.drawing.records import UNSET, Part
-from dreambox.sdk.image import Paintable
-from dreambox.sdk.vertices import VERTEX, layout_of
+from dreambox.sdk.images.image import Paintable
+from dreambox.sdk.meshes.vertices import VERTEX, layout_of
 from dreambox.vdp import VertexFormat
 
 

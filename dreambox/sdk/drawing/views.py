@@ -11,9 +11,9 @@ from dreambox.jit import span_of
 from dreambox.sdk.drawing.records import MAX_LAMPS, Lamp, View
 from dreambox.sdk.errors import SdkError
 from dreambox.sdk.lighting.lights import Fog, Light, PointLight
+from dreambox.sdk.meshes.vertices import along
 from dreambox.sdk.paint import rgba
 from dreambox.sdk.space import Camera, Floats3, apply, normalized, xyz
-from dreambox.sdk.vertices import along
 
 LAMP = np.dtype(Lamp)
 CHANGEABLE = list, bytearray, glm.vec3, glm.vec4, glm.dvec3, glm.ivec3

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from dreambox.sdk.image import power_of_two
-from dreambox.sdk.vertices import dot, face_normals, unit
+from dreambox.sdk.images.image import power_of_two
+from dreambox.sdk.meshes.vertices import dot, face_normals, unit
 
 MAX_WIDTH, MAX_HEIGHT = 1024, 512  # a quarter of texture memory
 FLAT = 0.98  # the least cosine between a face and its vertices' normals

@@ -15,14 +15,14 @@ from dreambox.machine import Machine
 from dreambox.sdk.collision import Solid
 from dreambox.sdk.drawing import draws
 from dreambox.sdk.errors import SdkError
-from dreambox.sdk.image import Image
+from dreambox.sdk.images.image import Image
 from dreambox.sdk.lighting.atlas import Atlas
 from dreambox.sdk.lighting.lights import Light, PointLight
-from dreambox.sdk.mesh import Mesh
+from dreambox.sdk.meshes.mesh import Mesh
+from dreambox.sdk.meshes.vertices import VERTEX, dot, unit
 from dreambox.sdk.models.model import Model
 from dreambox.sdk.paint import Blend, rgba
 from dreambox.sdk.space import normalized, xyz
-from dreambox.sdk.vertices import VERTEX, dot, unit
 from dreambox.vdp import Wrap
 
 MAX_TRIANGLES = 1_000_000

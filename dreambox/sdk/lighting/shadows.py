@@ -8,10 +8,10 @@ from numpy.typing import ArrayLike
 from dreambox.plumbing.trig import sin_cos
 from dreambox.sdk.collision import Solid
 from dreambox.sdk.errors import SdkError
-from dreambox.sdk.mesh import EMPTY, Mesh
+from dreambox.sdk.meshes.mesh import EMPTY, Mesh
+from dreambox.sdk.meshes.vertices import VERTEX
 from dreambox.sdk.paint import Blend
 from dreambox.sdk.space import Points
-from dreambox.sdk.vertices import VERTEX
 
 SIDES = 8
 DOWN = 0, -1, 0

@@ -13,19 +13,19 @@ from dreambox.formats.models import read_model
 from dreambox.formats.models.contents import Node, Primitive, Reader, Texture
 from dreambox.jit import span_of
 from dreambox.machine import Machine
-from dreambox.sdk.animation import Animation
 from dreambox.sdk.drawing import draws
 from dreambox.sdk.drawing.records import rows_of
 from dreambox.sdk.drawing.skinning import Deformer, Joint
 from dreambox.sdk.errors import SdkError
-from dreambox.sdk.image import MAX_BYTES, Image
-from dreambox.sdk.mesh import Mesh
+from dreambox.sdk.images.animation import Animation
+from dreambox.sdk.images.image import MAX_BYTES, Image
+from dreambox.sdk.meshes.mesh import Mesh
+from dreambox.sdk.meshes.vertices import copy_of, dot, face_normals, unit
 from dreambox.sdk.models.model import Member, Model, posed_passes
 from dreambox.sdk.models.rig import Pose, Rig
 from dreambox.sdk.paint import Blend
 from dreambox.sdk.shared import shared
 from dreambox.sdk.space import IDENTITY, length
-from dreambox.sdk.vertices import copy_of, dot, face_normals, unit
 from dreambox.vdp import Wrap
 
 MODEL_BYTES = 7 << 20  # of texture memory: all of one model's pictures must fit at once

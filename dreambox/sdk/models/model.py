@@ -14,11 +14,11 @@ from dreambox.sdk.drawing.records import UNSET
 from dreambox.sdk.drawing.skinning import Deformer
 from dreambox.sdk.errors import SdkError
 from dreambox.sdk.lighting.lights import Light, PointLight
-from dreambox.sdk.mesh import Mesh
+from dreambox.sdk.meshes.mesh import Mesh
+from dreambox.sdk.meshes.vertices import copy_of
 from dreambox.sdk.models.rig import Pose, Rig
 from dreambox.sdk.paint import Blend
 from dreambox.sdk.space import IDENTITY, Camera, compose, length, locate, normalized, transform
-from dreambox.sdk.vertices import copy_of
 
 
 class Member(NamedTuple):

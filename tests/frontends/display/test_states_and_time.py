@@ -12,7 +12,7 @@ from frontends.windows import choose, corner, dummy_drivers, key, play, shown, t
 from dreambox import Console
 from dreambox.carts.cart import open_cart
 from dreambox.carts.packing import pack
-from dreambox.frontends.library.slots import EARLIER_QUIT, LAST_QUIT, Slots
+from dreambox.frontends.library.state_slots import EARLIER_QUIT, LAST_QUIT, Slots
 from dreambox.frontends.loop.pacer import Pacer
 from dreambox.frontends.loop.session import CalledOff, Session
 

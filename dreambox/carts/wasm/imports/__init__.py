@@ -3,7 +3,7 @@
 from dreambox.carts.wasm.declarations import Declaration
 from dreambox.carts.wasm.program import Program
 from dreambox.machine import Machine
-from dreambox.saved import Saved
+from dreambox.plumbing.saved import Saved
 
 
 class Imports:

@@ -15,7 +15,7 @@ from dreambox.carts.wasm.native.open_files import BUFFER_SIZE, HANDLES, OpenFile
 from dreambox.carts.wasm.program import Program
 from dreambox.jit import address_of
 from dreambox.machine import Machine
-from dreambox.saved import Saved, checked, within
+from dreambox.plumbing.saved import Saved, checked, within
 from dreambox.storage import SECTOR, Entry, Errno, File, FileError, Icon
 from dreambox.storage.files import DEVICES
 from dreambox.storage.open_saves import SaveReader, SaveWriter

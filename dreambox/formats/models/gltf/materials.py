@@ -10,7 +10,7 @@ from dreambox.formats.models.contents import Floats, Primitive, Texture, WrapNam
 from dreambox.formats.models.gltf.attributes import Attributes
 from dreambox.formats.models.gltf.document import Document, Json, extension, number, numbers
 from dreambox.formats.models.pictures import Pictures
-from dreambox.formats.picture import Picture
+from dreambox.formats.pictures.picture import Picture
 from dreambox.plumbing.trig import sin_cos
 
 NEAREST, LINEAR = 9728, 9729

@@ -16,7 +16,7 @@ from dreambox.carts.errors import UntrustedCart
 from dreambox.errors import DreamboxError
 from dreambox.frontends.game import Game
 from dreambox.frontends.library.recents import Recent, forget_recent, recent_carts
-from dreambox.frontends.library.slots import LAST_QUIT, Slots
+from dreambox.frontends.library.state_slots import LAST_QUIT, Slots
 from dreambox.frontends.menu.page import Item, Page
 from dreambox.frontends.menu.pages import Context
 from dreambox.frontends.recording.pictures import Picture

@@ -1,7 +1,7 @@
 """The first screen, over a game or with none."""
 
 from dreambox.frontends.display.play import Play
-from dreambox.frontends.library.slots import LAST_QUIT
+from dreambox.frontends.library.state_slots import LAST_QUIT
 from dreambox.frontends.menu.page import Item, Page
 from dreambox.frontends.menu.pages import Context, cards, carts, controls, settings, states
 from dreambox.plumbing import exported

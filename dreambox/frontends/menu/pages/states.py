@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dreambox.clock import FRAME_RATE
 from dreambox.errors import DreamboxError
 from dreambox.frontends.display.state_keys import StateKeys
-from dreambox.frontends.library.slots import NAMES, NUMBERED
+from dreambox.frontends.library.state_slots import NAMES, NUMBERED
 from dreambox.frontends.menu.page import Item, Page
 from dreambox.frontends.menu.pages import Context
 

@@ -8,14 +8,22 @@ from typing import Any
 
 import numpy as np
 
-from dreambox.formats import pixels
-from dreambox.formats.containers import GIDF, VBM, Container, container_for, holds, load, read_picture
 from dreambox.formats.errors import FormatError, naming
-from dreambox.formats.layouts import Rgba
-from dreambox.formats.losses import losses
-from dreambox.formats.numbered import Numbered
-from dreambox.formats.picture import Picture, Transparency, check_size
-from dreambox.formats.pixels import LAYOUTS, PixelFormat
+from dreambox.formats.pictures import pixels
+from dreambox.formats.pictures.containers import (
+    GIDF,
+    VBM,
+    Container,
+    container_for,
+    holds,
+    load,
+    read_picture,
+)
+from dreambox.formats.pictures.layouts import Rgba
+from dreambox.formats.pictures.losses import losses
+from dreambox.formats.pictures.numbered import Numbered
+from dreambox.formats.pictures.picture import Picture, Transparency, check_size
+from dreambox.formats.pictures.pixels import LAYOUTS, PixelFormat
 from dreambox.plumbing.file_kinds import FileKind, Protect
 from dreambox.plumbing.outputs import Output, check_outputs, writing_output
 

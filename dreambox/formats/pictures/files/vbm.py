@@ -6,9 +6,9 @@ import numpy as np
 
 from dreambox.formats.cursor import Cursor
 from dreambox.formats.errors import FormatError
-from dreambox.formats.layouts import ARGB1555, ARGB4444, RGB565, Layout
-from dreambox.formats.picture import DEFAULT_FPS, Picture, check_size, level_size
-from dreambox.formats.pixels import LAYOUTS, format_for
+from dreambox.formats.pictures.layouts import ARGB1555, ARGB4444, RGB565, Layout
+from dreambox.formats.pictures.picture import DEFAULT_FPS, Picture, check_size, level_size
+from dreambox.formats.pictures.pixels import LAYOUTS, format_for
 
 SIGNATURE = b".vbm"
 VERSIONS = (1, 2)

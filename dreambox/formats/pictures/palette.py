@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from dreambox.formats.layouts import RGBA5551, Rgba
+from dreambox.formats.pictures.layouts import RGBA5551, Rgba
 
 _COLORS = 255
 _SAMPLE = 1 << 16

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from dreambox.formats.layouts import RGB565, Rgba
+from dreambox.formats.pictures.layouts import RGB565, Rgba
 
 # What Pillow decodes: its number for each, the mode that it gives, and the bytes in a block.
 CODECS = {

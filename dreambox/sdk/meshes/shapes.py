@@ -8,10 +8,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from dreambox.plumbing.trig import sin_cos
 from dreambox.sdk.errors import SdkError
-from dreambox.sdk.mesh import EMPTY, Mesh
+from dreambox.sdk.meshes.mesh import EMPTY, Mesh
+from dreambox.sdk.meshes.vertices import VERTEX, unit
 from dreambox.sdk.paint import WHITE, colors_of
 from dreambox.sdk.space import transform
-from dreambox.sdk.vertices import VERTEX, unit
 
 
 def surface(points: ArrayLike, *, colors: ArrayLike = WHITE, tiles: tuple[float, float] = (1, 1)) -> Mesh:

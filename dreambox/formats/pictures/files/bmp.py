@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from dreambox.formats.cursor import Cursor
-from dreambox.formats.layouts import ARGB1555, BGRA8888, RGBA8888, Layout, checked_layout
-from dreambox.formats.picture import Picture, check_size
+from dreambox.formats.pictures.layouts import ARGB1555, BGRA8888, RGBA8888, Layout, checked_layout
+from dreambox.formats.pictures.picture import Picture, check_size
 
 SIGNATURE = b"BM"
 _HEADER = struct.Struct("<10xIIii2xHI20x")  # where the pixels are, header size, width, height, bits, method

@@ -5,10 +5,18 @@ from dataclasses import replace
 
 from dreambox.formats.cursor import Cursor
 from dreambox.formats.errors import FormatError
-from dreambox.formats.layouts import ARGB1555, ARGB4444, BGRA8888, RGB565, RGBA8888, Layout, checked_layout
-from dreambox.formats.picture import Picture, check_size, level_size
-from dreambox.formats.pillow import read_image
-from dreambox.formats.pixels import LAYOUTS, PixelFormat, format_for
+from dreambox.formats.pictures.files.pillow import read_image
+from dreambox.formats.pictures.layouts import (
+    ARGB1555,
+    ARGB4444,
+    BGRA8888,
+    RGB565,
+    RGBA8888,
+    Layout,
+    checked_layout,
+)
+from dreambox.formats.pictures.picture import Picture, check_size, level_size
+from dreambox.formats.pictures.pixels import LAYOUTS, PixelFormat, format_for
 
 SIGNATURE = b"DDS "
 _HEADER = struct.Struct("<7I44x")  # size, flags, height, width, pitch, depth, levels

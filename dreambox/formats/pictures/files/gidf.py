@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from dreambox.formats import lz77
 from dreambox.formats.cursor import Cursor
 from dreambox.formats.errors import FormatError
-from dreambox.formats.layouts import ABGR1555, RGBA5551, Rgba
-from dreambox.formats.palette import look_up
-from dreambox.formats.picture import Picture
-from dreambox.formats.pixels import PixelFormat
+from dreambox.formats.pictures.files import lz77
+from dreambox.formats.pictures.layouts import ABGR1555, RGBA5551, Rgba
+from dreambox.formats.pictures.palette import look_up
+from dreambox.formats.pictures.picture import Picture
+from dreambox.formats.pictures.pixels import PixelFormat
 
 SIGNATURE = b"GIDF"
 FORMATS = (PixelFormat.RGBA5551, PixelFormat.INDEXED8)

@@ -13,9 +13,9 @@ from dreambox.sdk.drawing import shadings
 from dreambox.sdk.drawing.parts import Pass, make_part
 from dreambox.sdk.drawing.records import UNSET
 from dreambox.sdk.errors import SdkError
-from dreambox.sdk.image import Paintable, content_of
+from dreambox.sdk.images.image import Paintable, content_of
+from dreambox.sdk.meshes.vertices import VERTEX, along, copy_of, face_normals, layout_of, normal_axes, unit
 from dreambox.sdk.paint import WHITE, Blend, colors_of
-from dreambox.sdk.vertices import VERTEX, along, copy_of, face_normals, layout_of, normal_axes, unit
 from dreambox.vdp import Topology
 
 _SETTINGS = "texture", "two_sided", "strip", "blend", "lit", "backlit", "lightmap", "lines"

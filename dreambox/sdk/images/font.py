@@ -9,14 +9,14 @@ from typing import NamedTuple
 import numpy as np
 
 from dreambox.formats.fonts import Typeface
-from dreambox.formats.layouts import RGBA4444
+from dreambox.formats.pictures.layouts import RGBA4444
 from dreambox.machine import Machine
-from dreambox.sdk import strokes
 from dreambox.sdk.errors import SdkError
-from dreambox.sdk.image import power_of_two
+from dreambox.sdk.images import strokes
+from dreambox.sdk.images.image import power_of_two
+from dreambox.sdk.images.strokes import Ink
+from dreambox.sdk.images.texture_pool import TexturePool
 from dreambox.sdk.shared import shared
-from dreambox.sdk.strokes import Ink
-from dreambox.sdk.texture_pool import TexturePool
 from dreambox.vdp import Texture, TextureFormat
 
 MAX_SIZE = 256

@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dreambox.formats import DEFAULT_FPS, Bundle, Picture
-from dreambox.formats.picture import Transparency
+from dreambox.formats.pictures.picture import Transparency
 from dreambox.machine import Machine
 from dreambox.sdk.errors import SdkError
-from dreambox.sdk.image import Image, Options, Sheet, power_of_two
+from dreambox.sdk.images.image import Image, Options, Sheet, power_of_two
 from dreambox.vdp import Texture
 
 CELL = 16  # an upload costs about as much to start as to carry a few cells of this side

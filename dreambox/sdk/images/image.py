@@ -14,12 +14,12 @@ from numpy.typing import ArrayLike, NDArray
 
 from dreambox.formats import Picture
 from dreambox.formats.errors import naming
-from dreambox.formats.picture import Transparency
+from dreambox.formats.pictures.picture import Transparency
 from dreambox.machine import Machine
 from dreambox.sdk.drawing.records import UNSET, Binding
 from dreambox.sdk.errors import SdkError
+from dreambox.sdk.images.texture_pool import TexturePool
 from dreambox.sdk.shared import shared
-from dreambox.sdk.texture_pool import TexturePool
 from dreambox.vdp import AllocationError, Filter, Texture, TextureFormat, Wrap
 
 if TYPE_CHECKING:

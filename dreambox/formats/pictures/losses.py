@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from dreambox.formats.picture import Picture
+from dreambox.formats.pictures.picture import Picture
 
 _STRIP = 64  # rows compared at a time, to bound memory
 

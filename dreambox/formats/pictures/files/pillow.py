@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from dreambox.formats import bmp, gif
 from dreambox.formats.errors import FormatError, UnknownImageError
-from dreambox.formats.layouts import Rgba
-from dreambox.formats.picture import MAX_PIXELS, Picture, Transparency, check_size
+from dreambox.formats.pictures.files import bmp, gif
+from dreambox.formats.pictures.layouts import Rgba
+from dreambox.formats.pictures.picture import MAX_PIXELS, Picture, Transparency, check_size
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -91,7 +91,7 @@ def write_image(picture: Picture, kind: str) -> bytes:
     if mode != "RGBA":
         first, *rest = (image.convert(mode) for image in (first, *rest))
     if kind == "PNG" and rest:
-        from dreambox.formats.apng import write_apng
+        from dreambox.formats.pictures.files.apng import write_apng
 
         return write_apng([first, *rest], picture.durations)
     if kind == "ICO":

@@ -6,11 +6,11 @@ from enum import StrEnum
 
 import numpy as np
 
-from dreambox.formats import pixels
 from dreambox.formats.errors import FormatError
-from dreambox.formats.layouts import RGBA5551, Rgba
-from dreambox.formats.palette import index_colors, look_up
-from dreambox.formats.pixels import PixelFormat
+from dreambox.formats.pictures import pixels
+from dreambox.formats.pictures.layouts import RGBA5551, Rgba
+from dreambox.formats.pictures.palette import index_colors, look_up
+from dreambox.formats.pictures.pixels import PixelFormat
 
 MAX_SIDE = 16_384
 MAX_FRAMES = 4096

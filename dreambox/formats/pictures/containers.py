@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from dreambox.formats import dds, gidf, ktx, pillow, vbm
 from dreambox.formats.errors import FormatError, naming
-from dreambox.formats.picture import Picture
-from dreambox.formats.pixels import PixelFormat
+from dreambox.formats.pictures.files import dds, gidf, ktx, pillow, vbm
+from dreambox.formats.pictures.picture import Picture
+from dreambox.formats.pictures.pixels import PixelFormat
 
 MAX_FILE = 256 << 20
 

@@ -4,10 +4,10 @@ import struct
 
 import numpy as np
 
-from dreambox.formats import dxt
 from dreambox.formats.cursor import Cursor
 from dreambox.formats.errors import FormatError
-from dreambox.formats.layouts import (
+from dreambox.formats.pictures.files import dxt
+from dreambox.formats.pictures.layouts import (
     ABGR1555,
     ARGB1555,
     ARGB4444,
@@ -18,8 +18,8 @@ from dreambox.formats.layouts import (
     RGBA8888,
     Layout,
 )
-from dreambox.formats.picture import Picture, check_size, level_size
-from dreambox.formats.pixels import LAYOUTS, PixelFormat, format_for
+from dreambox.formats.pictures.picture import Picture, check_size, level_size
+from dreambox.formats.pictures.pixels import LAYOUTS, PixelFormat, format_for
 
 SIGNATURE = b"\xabKTX "
 _IDENTIFIER = SIGNATURE + b"11\xbb\r\n\x1a\n"

@@ -12,7 +12,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from dreambox.answers import Answers, DamagedAnswer
-from dreambox.saved import Saved, checked, within
+from dreambox.plumbing.saved import Saved, checked, within
 from dreambox.storage.card import CARD_FILES, Card
 from dreambox.storage.card_image import CARD_BYTES, SECTOR, Icon, Save, sectors_for
 from dreambox.storage.errors import Errno, FileError, NotFound

@@ -2,8 +2,8 @@
 
 from enum import StrEnum, auto
 
-from dreambox.formats import dxt
-from dreambox.formats.layouts import RGB565, RGBA4444, RGBA5551, RGBA8888, Layout, Rgba
+from dreambox.formats.pictures.files import dxt
+from dreambox.formats.pictures.layouts import RGB565, RGBA4444, RGBA5551, RGBA8888, Layout, Rgba
 
 
 class PixelFormat(StrEnum):

@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from dreambox.formats.cursor import Cursor
-from dreambox.formats.layouts import Rgba
-from dreambox.formats.picture import check_size
+from dreambox.formats.pictures.layouts import Rgba
+from dreambox.formats.pictures.picture import check_size
 
 if TYPE_CHECKING:
     from PIL.Image import Image

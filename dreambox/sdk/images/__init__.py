@@ -1,0 +1,1 @@
+"""Images, animations and fonts, and the textures that hold them."""

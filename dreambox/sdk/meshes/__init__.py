@@ -1,0 +1,1 @@
+"""Meshes, the stock shapes, and their vertices."""
