@@ -35,16 +35,26 @@ class Sources:
         self._computes_names = False
         self._follow(cart.main, is_optional=False)
         if self._computes_names and cart.kind is not Kind.PROGRAM:
-            for path, entry in cart.contents(".py"):
-                if not (entry.is_dir or _TESTS.search(path)):
-                    with suppress(ExportError):
-                        self._follow(path, is_optional=True)
+            self._follow_all()
 
     def strings(self) -> set[str]:
         nodes = (node for tree in self.trees.values() for node in ast.walk(tree))
         return {
             node.value for node in nodes if isinstance(node, ast.Constant) and isinstance(node.value, str)
         }
+
+    def _follow_all(self) -> None:
+        """Any of its modules may be meant, under any folder."""
+        paths = [path for path, entry in self._cart.contents(".py") if not entry.is_dir]
+        for path in paths:
+            if not _TESTS.search(path):
+                with suppress(ExportError):
+                    self._follow(path, is_optional=True)
+        own = {part for path in paths for part in path.removesuffix(".py").split("/")}
+        self.outside = [
+            each._replace(is_optional=True) if each.name.partition(".")[0] in own else each
+            for each in self.outside
+        ]
 
     def _follow(self, path: str, is_optional: bool) -> None:
         if path in self.trees:
@@ -93,6 +103,8 @@ class Sources:
             case ast.Call(ast.Name(called) | ast.Attribute(_, called), [first, *_]) if called in _IMPORTERS:
                 if isinstance(first, ast.Constant) and re.fullmatch(r"\w[\w.]*", name := str(first.value)):
                     return [name]
+                self._computes_names = True
+            case ast.Attribute(ast.Name("sys"), "path"):
                 self._computes_names = True
         return []
 

@@ -36,8 +36,9 @@ class _Child:
 
     def ask(self, module: str) -> None:
         assert self._process.stdin
-        self._process.stdin.write(module.encode() + b"\n")
-        self._process.stdin.flush()
+        with suppress(OSError):  # it has died, and `answer` says how
+            self._process.stdin.write(module.encode() + b"\n")
+            self._process.stdin.flush()
 
     def answer(self, module: str) -> bytes:
         assert self._process.stdout
@@ -52,7 +53,7 @@ class _Child:
 
     def close(self) -> None:
         self._process.kill()
-        with suppress(BrokenPipeError):
+        with suppress(OSError):
             self._opened.close()
 
 

@@ -76,6 +76,14 @@ def test_imports_are_followed_through_the_carts_own_modules(tmp_path):
     assert imports_of(tmp_path, files) == {"dreambox.sdk", "importlib", "wave", "xml.dom.minidom"}
 
 
+def test_a_cart_may_put_a_folder_of_its_own_on_the_path(tmp_path):
+    main = "import sys\nsys.path.append(LIB)\nimport helper, vendored.tool\n"
+    files = {"main.py": main, "lib/helper.py": "import wave", "lib/vendored/tool.py": ""}
+    assert imports_of(tmp_path, files) == {"sys", "wave"}
+    with pytest.raises(ExportError, match="imports absent"):
+        imports_of(tmp_path, {"main.py": main + "import absent"})
+
+
 def test_a_computed_name_may_be_any_of_its_modules_but_a_test(tmp_path):
     files = {"main.py": "__import__(f'level{1}')", "level1.py": "import wave", "test_it.py": "import pytest"}
     assert imports_of(tmp_path, files | {"tool.py": "import no_such_tool", "old.py": "print 1"}) == {"wave"}
