@@ -11,7 +11,8 @@ from dreambox.vu.program import Program, VuError
 KINDS = {".c": "c", ".h": "c", ".rs": "rust"} | dict.fromkeys([".vu", ".asm", ".s", ".txt"], "source")
 QUOTED_WIDTH = 100
 _ARRAY = re.compile(r"=\s*&?[{\[]([^=}\]]*)[}\]]")
-_WORD = re.compile(r"0[xX]([0-9a-fA-F]{1,8})(?:[uU]|_?u32)?")
+_COMMENT = re.compile(r"//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
+_WORD = re.compile(r"0x([0-9a-f]{1,8})(?:u32|[ul]{0,2})", re.IGNORECASE)
 
 
 def kind_of(path: Path) -> str:
@@ -68,8 +69,9 @@ def _binary_words(path: Path) -> tuple[int, ...]:
 
 
 def _array_words(path: Path) -> tuple[int, ...]:
-    arrays = _ARRAY.findall(re.sub("//.*", "", _text(path)))
-    words = [_WORD.fullmatch(item) for array in arrays for item in array.replace(",", " ").split()]
+    arrays = _ARRAY.findall(_COMMENT.sub(" ", _text(path)))
+    items = " ".join(arrays).replace("_", "").replace(",", " ").split()
+    words = [_WORD.fullmatch(item) for item in items]
     if len(arrays) != 1 or len(words) > MAX_WORDS or not all(words):
         raise VuError(f"expected one array of up to {MAX_WORDS} hexadecimal words, as `vu asm` writes")
     return tuple(int(word[1], 16) for word in words if word)

@@ -66,6 +66,21 @@ def test_every_output_disassembles(name):
     assert call(f"dis {name}").stdout == SOURCE.partition("\n")[2]
 
 
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        (
+            "a.h",
+            "/* was = {0x1} */\nuint32_t a[] = {\n0x0, /* see http://x */ 0x03C00457UL,\n/* 0x1,\n*/ 0x3Fu};",
+        ),
+        ("a.rs", "// /*\npub static A: &[u32] = &[0x0_u32, 0x03c0_0457, /* end */ 0x3fu32];"),
+    ],
+)
+def test_an_array_may_be_edited_by_hand(name, text):
+    Path(name).write_text(text)
+    assert call(f"dis {name}").stdout == "ld r0 0\nshf r1 r1 xxxx 0b1111\n"
+
+
 def test_arrays_are_named_as_identifiers():
     c, rust = (
         call("asm 2-scale.vu --format c").stdout,
