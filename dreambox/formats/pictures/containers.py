@@ -1,5 +1,6 @@
 """The kinds of file: how to tell them apart, what each can hold, and who reads and writes it."""
 
+import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -103,9 +104,9 @@ def load(path: Path) -> bytes:
         return file.read(MAX_FILE)
 
 
-def describe(path: Path) -> str:
+def describe(path: str | os.PathLike[str]) -> str:
     """Lines that say what an image file is. It is read whole, so any damage is found."""
-    data = load(path)
+    data = load(Path(path))
     with naming(path):
         return as_lines(picture_facts(data))
 

@@ -1,5 +1,6 @@
 """From one image file to another."""
 
+import os
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
@@ -31,8 +32,8 @@ MIN_FPS, MAX_FPS = 0.1, 1000
 
 
 def convert(
-    source: Path,
-    target: Path,
+    source: str | os.PathLike[str],
+    target: str | os.PathLike[str],
     *,
     format: PixelFormat | None = None,
     mipmaps: bool | None = None,
@@ -45,6 +46,7 @@ def convert(
 
     Either path may be a pattern for numbered frames. What is None stays as the source has it, if it can.
     """
+    source, target = Path(source), Path(target)
     series = Numbered.parse(target)
     with naming(target):
         container = container_for(target)

@@ -8,6 +8,7 @@ import pytest
 from click.testing import CliRunner
 from PIL import Image
 
+from dreambox import formats
 from dreambox.cli import main
 from dreambox.formats import Picture, PixelFormat, describe, read_picture, write_vbm
 
@@ -224,6 +225,11 @@ def test_a_build_can_be_run_again_in_a_cart():
     Path("game/a.ktx").rename("game/from_a_checkout.ktx")
     convert("noise.png game/from_a_checkout.ktx --mipmaps")
     assert read_picture(Path("game/from_a_checkout.ktx").read_bytes()).levels == 4
+
+
+def test_a_path_may_be_a_string():
+    assert formats.convert("noise.png", "noise.ktx") == []
+    assert describe("noise.ktx").startswith("Format:  KTX\n")
 
 
 def test_describe():
