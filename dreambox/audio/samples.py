@@ -20,7 +20,7 @@ Pcm = NDArray[np.int16]
 
 CAPACITY = 2 << 20
 MAX_SAMPLES = 65_536
-MAX_SAVING = 16  # a compressed file counts as no less than this part of what it decodes to
+MAX_COMPRESSION = 16  # a file counts for at least its decoded size over this
 MAX_FREED_IN_USE = 128 << 20  # decoded bytes
 ARRAY_OVERHEAD = 256  # about what Python spends on each, so that empty samples count too
 
@@ -95,8 +95,8 @@ class SampleMemory:
             decoder = Decoder(data)
         # What a file needs at least only grows with its length, so decoding can stop once it cannot fit.
         width, room = 1 if decoder.is_8_bit else 2, CAPACITY - self.usage
-        pcm = decoder.read_mono(room // width * (MAX_SAVING if len(data) <= room else 1))
-        size = min(width * len(pcm), max(len(data), -(-width * len(pcm) // MAX_SAVING)))
+        pcm = decoder.read_mono(room // width * (MAX_COMPRESSION if len(data) <= room else 1))
+        size = min(width * len(pcm), max(len(data), -(-width * len(pcm) // MAX_COMPRESSION)))
         if decoder.is_8_bit:
             pcm &= ~0xFF
         self._check_room(size, decoder.rate)

@@ -38,7 +38,7 @@ def asset_facts(path: Path) -> Facts:
     except AudioError as error:
         raise AudioError(f"{path}: {error}") from None
     except UnknownImageError:
-        kinds = "a cart, image, model, sound, MIDI file, SoundFont, font or VU program"
+        kinds = "a cart, image, model, sound, MIDI file, SoundFont, font or VU source"
         raise FormatError(f"{path}: it is not {kinds} in any supported format") from None
 
 

@@ -12,7 +12,7 @@ CART_SUFFIXES = (".iso", ".zip", ".py", ".wasm")
 def command(file: str) -> None:
     """Describe FILE: a cart, a disc image, or an asset of any kind.
 
-    An asset is an image, a model, a sound, a MIDI file, a SoundFont, a font or a VU program. Nothing is run.
+    An asset is an image, a model, a sound, a MIDI file, a SoundFont, a font or VU source. Nothing is run.
     """
     from dreambox.carts.cart import locate, open_cart
     from dreambox.carts.description import describe

@@ -89,7 +89,7 @@ def command(
     """Explain one frame of CART in a browser: its calls, pixels, textures and VU programs.
 
     CART may also be a page that -o or F9 saved, which holds its frame. --pixel and --vertex print their
-    answers, and may be repeated. With none of these three, the page is served until Ctrl-C; or, if there is
+    answers, and may be repeated. Without them or -o, the page is served until Ctrl-C; or, if there is
     no terminal, saved under a new name.
     """
     _check_pixels(pixels)

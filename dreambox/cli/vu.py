@@ -151,7 +151,7 @@ def run(
     trace: bool,
 ) -> None:
     """Run PROGRAM, a source or an assembled one, and print each vertex's outputs."""
-    if inputs if vertices else layout or stride:
+    if (vertices and inputs) or (not vertices and (layout or stride)):
         raise click.UsageError("give either -i, or --vertices with its --layout and --stride")
     program = read_program(path)
     given: dict[str, Any]

@@ -12,6 +12,7 @@ from dreambox.debug.frame import MAX_SOURCE_SIZE, Frame
 from dreambox.errors import DreamboxError
 from dreambox.storage import Volume
 from dreambox.vdp.capture import Recorder
+from dreambox.vdp.front.commands import Call
 from dreambox.vu import assembler
 
 MAX_FILES_SEARCHED, MAX_SOURCES_READ = 2000, 200
@@ -27,10 +28,11 @@ class FrameRecorder:
     def stop(self) -> Frame:
         """The frame that the console has just run, or has crashed in."""
         console, capture = self._console, self._recorder.stop()
-        known = {bytes(program): program for program in [*assembler.recent_programs.copy()]}
+        known = {bytes(program): program for program in assembler.recent_programs.copy()}
         if console.cart:
             known |= {bytes(program): program for program in _programs_in(console.cart.volume)}
-        uploads = dict.fromkeys(event.data for event in (*capture.settings, *capture.events))
+        events = (*capture.settings, *capture.events)
+        uploads = dict.fromkeys(event.data for event in events if event.call == Call.UPLOAD_VU_PROGRAM)
         sources = [known[code] for code in uploads if code in known]
         crash = str(console.crash or "")
         return Frame(

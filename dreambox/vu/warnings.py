@@ -39,10 +39,8 @@ def find_warnings(program: Program | bytes) -> list[Hazard]:
 
 def _names(cells: set[Cell]) -> list[str]:
     """Such as r1 and r2.zw."""
-    registers = sorted({name for name, _ in cells}, key=lambda name: int(name[1:]))
-    return [
-        f"{name}.{''.join(letter for c, letter in enumerate(COMPONENTS) if (name, c) in cells)}".removesuffix(
-            f".{COMPONENTS}"
-        )
-        for name in registers
-    ]
+    names = []
+    for register in sorted({name for name, _ in cells}, key=lambda name: int(name[1:])):
+        letters = "".join(letter for c, letter in enumerate(COMPONENTS) if (register, c) in cells)
+        names.append(register if letters == COMPONENTS else f"{register}.{letters}")
+    return names

@@ -10,10 +10,8 @@ from dreambox.audio.synth.soundfont import DRUM_BANK, SoundFont
 from dreambox.jit import span_of
 
 DRUM_CHANNEL = 9
-DRUM_BANKS: dict[int, tuple[int, ...]] = {
-    Standard.GM2: (120,),
-    Standard.XG: (126, 127),
-}  # in GS, the bank does not make a channel drums
+# In GS, the bank does not make a channel drums.
+DRUM_BANKS: dict[int, tuple[int, ...]] = {Standard.GM2: (120,), Standard.XG: (126, 127)}
 MAX_TUNING = 6500  # cents: 64 semitones of coarse tuning, and one of fine
 
 

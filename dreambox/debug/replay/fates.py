@@ -96,7 +96,7 @@ class Examiner:
             probe.set_tests()
             rest = self._sift(probe, rest, fates, Fate.CULLED)
         if len(rest):
-            fates[rest] = _excuses(draw, rest)
+            fates[rest] = _why_dropped(draw, rest)
         return fates
 
     def _sift(self, probe: Probe, primitives: Numbers, fates: Bytes, fate: Fate) -> Numbers:
@@ -168,7 +168,7 @@ def _cuts(positions: Vectors) -> Bytes:
     return np.asarray(np.bitwise_or.reduce(cuts, axis=1), np.uint8)
 
 
-def _excuses(draw: Draw, primitives: Numbers) -> Bytes:
+def _why_dropped(draw: Draw, primitives: Numbers) -> Bytes:
     """For primitives that have no pixel even with every test off."""
     positions, (first, end) = draw.positions[primitives], draw.bounds
     off_target = (first[primitives] >= end[primitives]).any(axis=1) | (0 in draw.viewport[2:])

@@ -31,13 +31,10 @@ Setting = tuple[Call | Note, int | None]  # a call, and its unit or slot if it h
 def settings_of(event: Event) -> Iterator[tuple[Setting, Event]]:
     """Each setting that an event sets, with an event that sets it alone."""
     if event.call == Call.SET_VU_CDATA:
-        for i, slot in enumerate(
-            range(event.arguments[0], CONSTANT_SLOTS)[: len(event.data) // CONSTANT_SIZE]
-        ):
-            yield (
-                (event.call, slot),
-                Event(event.call, (slot,), event.data[CONSTANT_SIZE * i :][:CONSTANT_SIZE]),
-            )
+        slots = range(event.arguments[0], CONSTANT_SLOTS)[: len(event.data) // CONSTANT_SIZE]
+        for i, slot in enumerate(slots):
+            value = event.data[CONSTANT_SIZE * i :][:CONSTANT_SIZE]
+            yield (event.call, slot), Event(event.call, (slot,), value)
     elif event.call in SETTINGS:
         yield (event.call, event.arguments[0] if event.call in SLOTS else None), event
 

@@ -23,7 +23,7 @@ from dreambox.formats.pictures.containers import (
 from dreambox.formats.pictures.layouts import Rgba
 from dreambox.formats.pictures.losses import losses
 from dreambox.formats.pictures.numbered import Numbered
-from dreambox.formats.pictures.picture import Picture, Transparency, check_size
+from dreambox.formats.pictures.picture import LATER_LEVELS, Picture, Transparency, check_size
 from dreambox.formats.pictures.pixels import LAYOUTS, PixelFormat
 from dreambox.plumbing.file_kinds import FileKind, Protect
 from dreambox.plumbing.outputs import Output, check_outputs, writing_output
@@ -125,7 +125,9 @@ def _read(source: Path) -> tuple[list[Path], Picture]:
             picture = read_picture(load(path), path.name)
             if len(picture.frames) > 1:
                 raise FormatError(f"{path.name} is an animation, not one frame")
-            unread.extend(picture.unread + (("the mip levels after the first",) * (picture.levels > 1)))
+            unread.extend(picture.unread)
+            if picture.levels > 1:
+                unread.append(LATER_LEVELS)
             yield picture.rgba()
 
     with naming(source):

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from dreambox.formats.errors import FormatError
 
 Rgba = NDArray[np.uint8]  # its last axis is red, green, blue, alpha
+DEEP_COLOR = "precision beyond 8 bits a channel"  # as a loss
 _CHUNK = 1 << 16  # pixels repacked at a time, to bound memory
 
 
@@ -27,7 +28,7 @@ class Layout:
     @property
     def unread(self) -> tuple[str, ...]:
         """What a picture loses of it."""
-        return ("precision beyond 8 bits a channel",) if max(self.depths) > 8 else ()
+        return (DEEP_COLOR,) if max(self.depths) > 8 else ()
 
     def decode(self, data: bytes) -> Rgba:
         """One row a pixel. Channels expand to the full range, and a missing alpha is opaque."""

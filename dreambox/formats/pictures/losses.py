@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from dreambox.formats.pictures.picture import Picture
+from dreambox.formats.pictures.picture import LATER_LEVELS, Picture
 
 _STRIP = 64  # rows compared at a time, to bound memory
 
@@ -13,7 +13,7 @@ def losses(source: Picture, result: Picture) -> list[str]:
     """Each is a phrase that can follow "lost"."""
     found = [*source.unread, *_timing(source, result)]
     if result.levels < source.levels:
-        found.append("the mip levels after the first")
+        found.append(LATER_LEVELS)
     if (result.width, result.height) != (source.width, source.height):
         found.append(f"the size: {source.width}x{source.height} became {result.width}x{result.height}")
     # A bundle only adds columns on the right; any other change of size leaves nothing to compare.

@@ -16,6 +16,7 @@ MAX_SIDE = 16_384
 MAX_FRAMES = 4096
 MAX_PIXELS = 1 << 25  # in the top levels of all frames
 DEFAULT_FPS = 15
+LATER_LEVELS = "the mip levels after the first"  # as a loss
 
 
 class Transparency(StrEnum):

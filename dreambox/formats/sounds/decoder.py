@@ -51,7 +51,7 @@ class Decoder:
         self.rate: int = self._decoder.outputSampleRate
         self.channels: int = self._decoder.outputChannels
         self.position = 0  # in frames
-        self._lost = False
+        self._is_past_end = False
         if self.kind == VORBIS and self.channels > 2:  # the decoder makes loud noise of 5.1
             raise FormatError(f"it has {self.channels} channels, and Ogg Vorbis must be mono or stereo")
         if not 0 < self.rate <= MAX_RATE:
@@ -61,7 +61,7 @@ class Decoder:
         """The next frames. There are none at the end."""
         frames: NDArray[Any] = np.empty((count, self.channels), np.float32 if self._floats else np.int16)
         done = self._ffi.new("ma_uint64 *")
-        if not self._lost:
+        if not self._is_past_end:
             self._lib.ma_decoder_read_pcm_frames(self._decoder, self._ffi.from_buffer(frames), count, done)
         self.position += done[0]
         return from_floats(frames[: done[0]]) if self._floats else frames[: done[0]]
@@ -91,5 +91,5 @@ class Decoder:
 
     def seek(self, frame: int) -> None:
         """Past the end, there is nothing to read."""
-        self._lost = bool(self._lib.ma_decoder_seek_to_pcm_frame(self._decoder, frame))
+        self._is_past_end = bool(self._lib.ma_decoder_seek_to_pcm_frame(self._decoder, frame))
         self.position = frame

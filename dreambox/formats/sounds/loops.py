@@ -1,4 +1,4 @@
-"""The loop that a sound file marks: in a WAV's sampler chunk, or in the tags that RPG Maker made a custom."""
+"""The loop that a sound file marks: in a WAV's sampler chunk, or in tags, as RPG Maker reads them."""
 
 import io
 import re

@@ -15,7 +15,7 @@ from dreambox.formats.pictures.layouts import (
     Layout,
     checked_layout,
 )
-from dreambox.formats.pictures.picture import Picture, check_size, level_size
+from dreambox.formats.pictures.picture import LATER_LEVELS, Picture, check_size, level_size
 from dreambox.formats.pictures.pixels import LAYOUTS, PixelFormat, format_for
 
 SIGNATURE = b"DDS "
@@ -57,7 +57,7 @@ def read_dds(data: bytes) -> Picture:
     stored = _read_format(file)
     if stored is None:
         picture = read_image(data)
-        return replace(picture, unread=("the mip levels after the first",)) if levels > 1 else picture
+        return replace(picture, unread=(LATER_LEVELS,)) if levels > 1 else picture
     sizes = [level_size(width, height, level) for level in range(levels)]
     if isinstance(stored, PixelFormat):
         images = [file.take(stored.byte_count(w, h), f"the {w}x{h} level") for w, h in sizes]

@@ -12,7 +12,7 @@ import numpy as np
 
 from dreambox.formats.errors import FormatError, UnknownImageError
 from dreambox.formats.pictures.files import bmp, gif
-from dreambox.formats.pictures.layouts import Rgba
+from dreambox.formats.pictures.layouts import DEEP_COLOR, Rgba
 from dreambox.formats.pictures.picture import MAX_PIXELS, Picture, Transparency, check_size
 
 if TYPE_CHECKING:
@@ -154,10 +154,8 @@ def _frames(image: "Image", delays: list[float]) -> Iterator[Rgba]:
 
     frames = [image] if image.format in _FIRST_FRAME_ONLY else ImageSequence.Iterator(image)
     for index, frame in enumerate(frames):
-        if index == 0 and frame.info.get(
-            "default_image"
-        ):  # an APNG's picture for viewers that do not animate
-            continue
+        if index == 0 and frame.info.get("default_image"):
+            continue  # an APNG's picture for viewers that do not animate
         check_size(*frame.size, len(delays) + 1)
         turned = frame.getexif().get(ExifTags.Base.Orientation, 1) != 1
         yield _to_rgba(ImageOps.exif_transpose(frame) if turned else frame)
@@ -182,7 +180,7 @@ def _deep_color(image: "Image") -> tuple[str, ...]:
     deep = image.mode.startswith(("I", "F")) or any(
         ending in str(tile.args) for tile in getattr(image, "tile", ()) for ending in (";16B", ";16L")
     )
-    return ("precision beyond 8 bits a channel",) if deep else ()
+    return (DEEP_COLOR,) if deep else ()
 
 
 def _delays(picture: Picture, kind: str) -> list[float]:
