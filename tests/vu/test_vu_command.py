@@ -71,7 +71,7 @@ def test_every_output_disassembles(name):
     [
         (
             "a.h",
-            "/* was = {0x1} */\nuint32_t a[] = {\n0x0, /* see http://x */ 0x03C00457UL,\n/* 0x1,\n*/ 0x3Fu};",
+            "/* = {0x1} */\nint a[] = {\n0x0, /* see http://x */ 0x03C00457UL,\n/* 0x1,\n*/ 0x3Fu};",
         ),
         ("a.rs", "// /*\npub static A: &[u32] = &[0x0_u32, 0x03c0_0457, /* end */ 0x3fu32];"),
     ],
