@@ -1,5 +1,8 @@
+import base64
 import gzip
 import json
+import re
+import zlib
 from pathlib import Path
 
 import pytest
@@ -10,6 +13,7 @@ from dreambox.debug.frame import read_frame
 from dreambox.debug.page.answers import Answerer
 from dreambox.debug.page.server import Server
 
+DATA = Path(__file__).parent / "data"
 CART = """
 import numpy as np
 from dreambox.vdp import Topology
@@ -59,15 +63,45 @@ def test_a_page_holds_its_frame():
 
 
 def test_a_page_of_the_first_release_gives_the_same_answers_and_the_new_ones():
-    data = Path(__file__).parent / "data"
-    Path("old.html").write_bytes(gzip.decompress((data / "first_release.html.gz").read_bytes()))
+    Path("old.html").write_bytes(gzip.decompress((DATA / "first_release.html.gz").read_bytes()))
     for page, output in (("old.html", "new.html"), ("new.html", "new.html")):
-        assert inspect(f"{page} --pixel 10,2 -o {output}") == (data / "first_release.txt").read_text()
+        assert inspect(f"{page} --pixel 10,2 -o {output}") == (DATA / "first_release.txt").read_text()
     answerer = Answerer(frame := read_frame(Path("old.html")))
     assert frame.log == ["ready"]
     start, triangle = json.loads(answerer.answer({"edits": [], "about": ["pixel", 2, 0, 5, 1]}))
     assert start["rows"][0][2] == "depth 0.6" and triangle["rows"][2][1] == [0, 255, 0, 255]
     assert b"pos=[-1.0, 1.0, 0.5, 1.0]" in answerer.answer({"edits": [], "about": ["vertex", 2, 0]})
+
+
+def shown_by(page):
+    """Each texture at the start, and each call's words and pixels, as the page's own script reads them."""
+
+    def element(name):
+        data = json.loads(re.search(f'id="{name}">(.*)</script>', Path(page).read_text("utf-8"))[1])
+        pack = zlib.decompress(base64.b64decode(data["pack"]))
+        return data, lambda extent: extent and pack[extent[0] :][: extent[1]]
+
+    frame, stored = element("frame")
+    report, drawn = element("report")
+    textures = [
+        {**texture, "levels": [*map(stored, texture["levels"].values())], "depths": stored(texture["depths"])}
+        for texture in frame["capture"]["textures"]
+    ]
+    calls = [(call["text"], call["target"], call.get("sets")) for call in report["calls"]]
+    patches = [
+        (patch["texture"], drawn(patch["steps"]), drawn(patch["colors"]), drawn(patch.get("depths")))
+        for call in report["calls"]
+        for patch in call.get("patches", [])
+    ]
+    return [frame[key] for key in ("title", "number", "log", "crash")], textures, calls, patches
+
+
+def test_a_page_of_the_first_release_opens_whole():
+    Path("old.html").write_bytes(gzip.decompress((DATA / "first_release.html.gz").read_bytes()))
+    inspect("old.html -o new.html")
+    old = shown_by("old.html")
+    assert [*map(len, old)] == [4, 4, 10, 3]
+    assert shown_by("new.html") == old
 
 
 def test_a_history_names_the_carts_line():
