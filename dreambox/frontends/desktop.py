@@ -45,7 +45,6 @@ class DesktopFrontend(LiveFrontend):
         self.presenter.viewers.append(
             lambda picture: viewer.show(picture, self.play.title if self.play else None)
         )
-        self._stack = stack
         self._menu: Menu | None = None
         self._chosen: Game | None = None
         self._has_library = options.cart is None

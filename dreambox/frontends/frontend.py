@@ -1,4 +1,4 @@
-"""What stands around each game of a run. As it is, that is nothing but a terminal: a headless run."""
+"""What stands around each game of a run. The base class has only a terminal, and is the headless run."""
 
 import sys
 import time
@@ -20,8 +20,10 @@ _PROGRESS_SECONDS = 1
 
 
 class Frontend:
-    def __init__(self, options: RunOptions, loop: MainLoop) -> None:
-        self.options, self.loop = options, loop
+    """It lasts until `stack` closes."""
+
+    def __init__(self, options: RunOptions, loop: MainLoop, stack: ExitStack) -> None:
+        self.options, self.loop, self._stack = options, loop, stack
         self.presenter = Presenter(options.look)
         self.session: Session | None = None
         self.reported: BaseException | None = None

@@ -1,30 +1,26 @@
-"""Play in real time: a speaker, controllers, and the user's own settings, cards and clock."""
+"""Play in real time: a speaker, controllers, and the user's own preferences, cards and clock."""
 
 from contextlib import ExitStack, closing
 from typing import Any
 
 from dreambox.clock import Clock
 from dreambox.console import Console
-from dreambox.frontends.frontend import Frontend
 from dreambox.frontends.game import Game
 from dreambox.frontends.loop.main_loop import MainLoop
 from dreambox.frontends.loop.pacer import Pacer
 from dreambox.frontends.loop.session import Session
 from dreambox.frontends.options import RunOptions
+from dreambox.frontends.player import PlayerFrontend
 from dreambox.frontends.sdl.controllers import Controllers
 from dreambox.frontends.sdl.speaker import Speaker
-from dreambox.input import PORTS, MouseState
-from dreambox.input.controls import Controls, Event
-from dreambox.settings import Settings, settings_path
+from dreambox.input import PORTS
 from dreambox.storage import default_card_folder
 
 
-class LiveFrontend(Frontend):
+class LiveFrontend(PlayerFrontend):
     def __init__(self, options: RunOptions, loop: MainLoop, stack: ExitStack) -> None:
-        super().__init__(options, loop)
-        self.settings = Settings.load(settings_path())
+        super().__init__(options, loop, stack)
         self.data_dir = options.data_dir or default_card_folder()
-        self.controls = Controls(self.settings.layout())
         self.pacer = Pacer()
         self._speaker = stack.enter_context(closing(Speaker()))
         dead_zone, has_window = self.settings["sticks", "dead_zone"], not options.framebuffer
@@ -39,19 +35,8 @@ class LiveFrontend(Frontend):
     def new_session(self, game: Game, stack: ExitStack) -> Session:
         session = super().new_session(game, stack)
         session.pacer = self.pacer
-        self.controls.layout = self.settings.layout(game.suggested_controls)
-        if not game.replay:
-            session.before.append(self._feed_input)
         session.after.append(self._play_sound)
         return session
-
-    def hear(self, event: Event) -> None:
-        """Input for the game, with the mouse in the pixels of the picture that was shown."""
-        self.controls.handle(self.presenter.on_screen(event) if isinstance(event, MouseState) else event)
-
-    def _feed_input(self, console: Console) -> None:
-        machine = console.machine
-        self.controls.apply(machine.pads, machine.mouse, machine.keyboard)
 
     def _play_sound(self, console: Console) -> None:
         if self.pacer.speed >= 1:  # slower, it would only stutter

@@ -9,6 +9,7 @@ from dreambox.frontends.loop.main_loop import MainLoop
 from dreambox.frontends.loop.pacer import PERIOD
 from dreambox.frontends.loop.session import Session
 from dreambox.frontends.options import RunOptions
+from dreambox.frontends.player import PlayerFrontend
 from dreambox.input.controls import Event, KeyEvent
 from dreambox.quilt.game_side import GameSide
 
@@ -17,7 +18,9 @@ SEND_DELAY = PERIOD * 0.85
 LAST_PACKET_SECONDS = 1.0
 
 
-class PipeFrontend(LiveFrontend):
+class PipeFrontend(PlayerFrontend):
+    """By itself it is headless: unpaced and silent, with throwaway cards and a fixed clock."""
+
     def __init__(self, options: RunOptions, loop: MainLoop, stack: ExitStack, launcher: GameSide) -> None:
         super().__init__(options, loop, stack)
         self._launcher = launcher
@@ -40,10 +43,15 @@ class PipeFrontend(LiveFrontend):
         super().hear(event)
 
     def _send(self, console: Console) -> None:
-        self._launcher.send(self.presenter.picture(console), self.pacer.due + SEND_DELAY)
+        pacer = self.session and self.session.pacer
+        self._launcher.send(self.presenter.picture(console), pacer.due + SEND_DELAY if pacer else 0)
 
     def _finish_packet(self) -> None:
         """The launcher may take as long as it likes over it, unless we have been told to end."""
         patience = LAST_PACKET_SECONDS
         while not self._launcher.wait_until_idle(PERIOD) and patience > 0:
             patience -= PERIOD if self.loop.signal else 0
+
+
+class LivePipeFrontend(PipeFrontend, LiveFrontend):
+    """In real time, as in a window."""

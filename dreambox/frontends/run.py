@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable
 from contextlib import ExitStack, nullcontext, suppress
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from dreambox import jit
 from dreambox.carts import trust
@@ -23,14 +24,15 @@ from dreambox.frontends.recording.outputs import add_outputs
 from dreambox.plumbing.folders import cache_folder, config_folder
 from dreambox.plumbing.own_process import keep_what_is_loaded
 from dreambox.plumbing.terminal import stop_waiting_for_readers
-from dreambox.quilt import packets
-from dreambox.quilt.game_side import GameSide
 from dreambox.storage import default_card_folder
+
+if TYPE_CHECKING:
+    from dreambox.quilt.game_side import GameSide
 
 
 def run(options: RunOptions) -> int:
     """Play, and return the exit status."""
-    launcher = GameSide.on_standard_streams(lossless=bool(options.frames)) if options.framebuffer else None
+    launcher = _greet_launcher(options) if options.framebuffer else None
     if options.launch:
         stop_waiting_for_readers()
     is_probe = bool(options.launch and options.launch.is_probe)
@@ -53,6 +55,12 @@ def run(options: RunOptions) -> int:
     if is_stuck:
         _leave_now(status)
     return status
+
+
+def _greet_launcher(options: RunOptions) -> "GameSide":
+    from dreambox.quilt.game_side import GameSide
+
+    return GameSide.on_standard_streams(lossless=bool(options.frames))
 
 
 def _for_probe(options: RunOptions) -> RunOptions:
@@ -83,21 +91,25 @@ def _compile(options: RunOptions, game: Game | None, has_menu: bool) -> None:
         from dreambox.looks import bands
 
         entries.append(bands.run)
-    jit.prepare(*entries, *(packets.ENTRIES if options.framebuffer else ()))
+    if options.framebuffer:
+        from dreambox.quilt import packets
+
+        entries += packets.ENTRIES
+    jit.prepare(*entries)
 
 
 def _frontend(
-    options: RunOptions, has_window: bool, launcher: GameSide | None, loop: MainLoop, stack: ExitStack
+    options: RunOptions, has_window: bool, launcher: "GameSide | None", loop: MainLoop, stack: ExitStack
 ) -> Frontend:
     if launcher:
-        from dreambox.frontends.pipe import PipeFrontend
+        from dreambox.frontends.pipe import LivePipeFrontend, PipeFrontend
 
-        return PipeFrontend(options, loop, stack, launcher)
+        return (PipeFrontend if options.headless else LivePipeFrontend)(options, loop, stack, launcher)
     if has_window:
         from dreambox.frontends.desktop import DesktopFrontend
 
         return DesktopFrontend(options, loop, stack)
-    return Frontend(options, loop)
+    return Frontend(options, loop, stack)
 
 
 def _play(game: Game, frontend: Frontend, is_outdated: Callable[[], bool] = bool) -> Session:

@@ -41,6 +41,14 @@ def test_a_headless_run_leaves_its_picture_sound_and_figures():
     assert "frames:         6\n" in result.stderr and "of the budget of 1,200,000" in result.stderr
 
 
+def test_a_headless_run_loads_no_window_television_or_packets():
+    cart = write_cart(Path("c.py"), "yield\nyield print(*__import__('sys').modules)")
+    with started("run", cart, "--headless", "--record", "s.gif") as process:
+        loaded = set(process.stdout.read().decode().split())
+    assert "dreambox.console" in loaded
+    assert not loaded & {"sdl2", "dreambox.sdk", "dreambox.looks.television", "dreambox.quilt.packets"}
+
+
 def test_too_many_threads_is_a_mistake_in_the_options():
     result = invoke("run", "demo", "--headless", "--threads", 257)
     assert result.exit_code == 2 and "256" in result.stderr

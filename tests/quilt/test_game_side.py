@@ -8,6 +8,8 @@ import pytest
 from frontends.commands import COUNTER, invoke, started, wait_for, write_cart
 from quilt import by_the_book as book
 
+from dreambox.settings import settings_path
+
 LAUNCH = ("-indiequilt", 7, 800, 600, "-iqframebuffer")
 FRAME_LINE = (6 + 640 * 480 * 3) // 3 * 4 + 1
 VK_SHIFT, VK_ESCAPE, VK_L = 0x10, 0x1B, 0x4C
@@ -40,6 +42,26 @@ def test_with_frames_exactly_those_are_sent_and_nothing_else(tmp_path):
         assert process.wait() == 0
         log = process.stderr.read().decode()
     assert all(text in log for text in ("told 7 800 600 True ''", "from C", "round the side"))
+
+
+def test_headless_is_unpaced_with_none_of_the_users_settings_or_cards_but_still_hears_keys(tmp_path):
+    body = """
+    import time
+    time.sleep = lambda seconds: seconds and print("paced")
+    machine.files.write_text("/ma/s", "x")
+    for _ in range(5):
+        yield
+    print("language", machine.preferences.language)
+    while not machine.pads[0].a:
+        yield
+    machine.game.win()
+    """
+    settings_path().parent.mkdir(parents=True, exist_ok=True)
+    settings_path().write_text('[preferences]\nlanguage = "fr"\n')
+    with started("run", write_cart(tmp_path / "c.py", body), *LAUNCH, "--headless") as process:
+        _, log = process.communicate(book.event(VK_L) + b"\n")
+    assert process.returncode == 77 and b"language en" in log and b"paced" not in log
+    assert not Path(os.environ["DREAMBOX_DATA"]).exists()
 
 
 def test_a_reader_that_stalls_loses_whole_frames_and_the_game_plays_on(tmp_path):

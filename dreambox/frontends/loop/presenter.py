@@ -3,6 +3,8 @@
 import math
 import time
 from collections.abc import Callable
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from dreambox.console import Console
 from dreambox.devices.screen import HEIGHT, WIDTH
@@ -10,7 +12,9 @@ from dreambox.frontends.loop.pacer import PERIOD
 from dreambox.frontends.recording.pictures import Picture
 from dreambox.input import MouseState
 from dreambox.looks import Look
-from dreambox.looks.television import Television
+
+if TYPE_CHECKING:
+    from dreambox.looks.television import Television
 
 
 class Presenter:
@@ -22,7 +26,7 @@ class Presenter:
         """They hear only of a picture that may have changed."""
         self.is_hurried = False
         """Whether frames come faster than anyone could see them."""
-        self._television = Television(Look())
+        self._shown_look = Look()
         self._picture: Picture | None = None
         self._source: object = None
         self._shown_at = 0.0
@@ -31,8 +35,7 @@ class Presenter:
         look = self.look.preferring(console.machine.preferences.video_output) if self.look else Look()
         source = console.machine.vdp.picture_changes, look, look.moves and console.frame
         if self._picture is None or source != self._source:
-            self._television.look, self._source = look, source
-            self._picture = self._television.show(console.screen, console.frame)
+            self._picture, self._shown_look, self._source = self._with_look(console, look), look, source
             for viewer in self.viewers:
                 viewer(self._picture)
         return self._picture
@@ -53,7 +56,20 @@ class Presenter:
     def on_screen(self, mouse: MouseState) -> MouseState:
         """From the pixels of the picture that was shown to the console's own."""
         zoom = 1 if self._picture is None else len(self._picture) / HEIGHT
-        x, y = self._television.to_screen((mouse.x + 0.5) / zoom, (mouse.y + 0.5) / zoom)
-        if self._television.look.tube:  # its rim lies beyond the screen
-            x, y = max(0, min(x, WIDTH - 1)), max(0, min(y, HEIGHT - 1))
+        x, y = (mouse.x + 0.5) / zoom, (mouse.y + 0.5) / zoom
+        if self._shown_look.tube:
+            x, y = self._television.to_screen(x, y)
+            x, y = max(0, min(x, WIDTH - 1)), max(0, min(y, HEIGHT - 1))  # its rim lies beyond the screen
         return mouse._replace(x=math.floor(x), y=math.floor(y))
+
+    def _with_look(self, console: Console, look: Look) -> Picture:
+        if look.is_plain:
+            return console.screen
+        self._television.look = look
+        return self._television.show(console.screen, console.frame)
+
+    @cached_property
+    def _television(self) -> "Television":
+        from dreambox.looks.television import Television  # most runs have no look
+
+        return Television(Look())
