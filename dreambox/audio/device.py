@@ -119,15 +119,15 @@ class Audio:
         if isinstance(data, np.ndarray):
             values = as_integers(data)
             data, format = values.tobytes(), SampleFormat.S8 if values.itemsize == 1 else SampleFormat.S16
-        return self._memory.add_pcm(data, format, rate)
+        return self._memory.add_pcm(_buffer(data), format, rate)
 
     def alloc_compressed(self, data: Bytes, block_size: int, *, rate: int = DEFAULT_RATE) -> Sample:
         """Upload IMA ADPCM in blocks of `block_size` bytes."""
-        return self._memory.add_adpcm(data, block_size, rate)
+        return self._memory.add_adpcm(_buffer(data), block_size, rate)
 
     def alloc_file(self, data: Bytes) -> Sample:
         """Upload the contents of a WAV, AIFF, FLAC, Ogg Vorbis or MP3 file, mixed down to mono."""
-        return self._memory.add_file(bytes(data))
+        return self._memory.add_file(bytes(_buffer(data)))
 
     alloc_wav = alloc_file
 
@@ -168,7 +168,7 @@ class Audio:
     ) -> Stream:
         """Stream the contents of a sound file, from `start` seconds in, beside any music that is playing."""
         with decoding("the music"):
-            return self._streams.play(bytes(data), bool(loop), volume, fade_in, start)
+            return self._streams.play(bytes(_buffer(data)), bool(loop), volume, fade_in, start)
 
     def stop_music(self, fade_out: float = 0) -> None:
         """Stop every stream."""
@@ -180,14 +180,14 @@ class Audio:
 
         SF3 needs the Vorbis decoder, which is not safe from hostile data, so it must be `trusted`.
         """
-        data = decompressed(bytes(soundfont)) if trusted else bytes(soundfont)
-        self._font = _read_again(SoundFont, data, [self._font])
+        data = bytes(_buffer(soundfont))
+        self._font = _read_again(SoundFont, decompressed(data) if trusted else data, [self._font])
 
     def play_midi(self, midi: Bytes, loop: bool = False) -> None:
         """Play the contents of a MIDI file, in place of the current song."""
         if self._font is None:
             raise AudioError("MIDI needs a SoundFont: call init_synth first")
-        song = read_song(midi)
+        song = read_song(_buffer(midi))
         self.stop_midi()
         self._sequencer = Sequencer(song, loop, Synthesizer(self._font, self.state))
 
@@ -243,6 +243,14 @@ class Audio:
             )
             sequencer.load_state(song)
             self._sequencer = sequencer
+
+
+def _buffer(data: Bytes) -> Bytes:
+    try:
+        memoryview(data)
+    except TypeError:
+        raise AudioError(f"expected bytes, such as a file's contents, not {type(data).__name__}") from None
+    return data
 
 
 def _settings_of(sample: Sample) -> dict[str, Any]:

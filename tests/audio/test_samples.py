@@ -3,7 +3,7 @@ import weakref
 
 import numpy as np
 import pytest
-from audio.sounds import build_wav, mix
+from audio.sounds import build_font, build_wav, mix, zone
 
 from dreambox.audio import SAMPLE_RATE, Audio, AudioError, SampleFormat, samples
 from dreambox.audio.samples import CAPACITY
@@ -154,3 +154,11 @@ def test_bad_uploads_name_the_cause(audio, call, message):
     with pytest.raises(AudioError, match=message):
         call(audio)
     assert audio.get_usage() == 0
+
+
+@pytest.mark.parametrize("call", ["alloc", "alloc_file", "play_music", "init_synth", "play_midi"])
+def test_a_name_in_place_of_a_files_contents_is_explained(call):
+    audio = Audio()
+    audio.init_synth(build_font([zone(sample=0)]))
+    with pytest.raises(AudioError, match="a file's contents, not str"):
+        getattr(audio, call)("jump.wav")
