@@ -55,6 +55,8 @@ def _reason(folder: Path, path: str) -> str | None:
         return "an exported program"
     if not place.is_file():
         return None
+    if os.path.exists(kinds.raw_save_marker(place)):  # noqa: PTH110
+        return "a raw save; rename it to pack it"
     if place.suffix.lower() == ".dbx":
         return kinds.PACKED.name
     return next((kind.name for kind in _NEVER_PACKED if kind.matches(place)), None)

@@ -12,7 +12,7 @@ import click
 from dreambox.errors import DreamboxError
 from dreambox.plumbing import file_kinds as kinds
 from dreambox.plumbing.file_kinds import CARD_SIGNATURE, EXPORT_SIGNATURE, FileKind, Protect
-from dreambox.plumbing.outputs import Output, check_outputs, writing_output
+from dreambox.plumbing.outputs import Output, check_outputs, lies_in_cart, writing_output
 from dreambox.plumbing.terminal import one_line
 from dreambox.storage import CARD_FILES, Card, FileError, Save, default_card_folder
 from dreambox.storage.card_image import CARD_BYTES
@@ -99,6 +99,8 @@ def export_save(save: str, output: Path, raw: bool, force: bool, data_dir: Path)
     """Copy a save to a file."""
     found = _find(*_locate(data_dir, save))
     _check_export(output, found, raw, force, cards=[data_dir / file for file in CARD_FILES.values()])
+    if raw and lies_in_cart(output.resolve()):
+        kinds.raw_save_marker(output.resolve()).touch()  # so that `pack` leaves it out
     with writing_output(output) as file:
         file.write(found.data if raw else EXPORT_SIGNATURE + found.to_bytes())
 

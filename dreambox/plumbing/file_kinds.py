@@ -50,6 +50,11 @@ def is_card_name(path: Path) -> bool:
     return path.name.lower() in CARD_FILES.values()
 
 
+def raw_save_marker(path: Path) -> Path:
+    """A raw save has no content to tell it by, so in a cart's folder an empty hidden file names it."""
+    return path.with_name(f".{path.name}.raw-save")
+
+
 def _is_card(path: Path) -> bool:
     start = head(path, 16)
     return is_card_name(path) or (start.startswith(CARD_SIGNATURE) and b"\0" in start)  # text has no zeros
@@ -62,20 +67,22 @@ def _is_packed(path: Path) -> bool:
 
 _is_script = starting(rb"(?i)(\xef\xbb\xbf)?(\s|#[^\n]*\n)*+dreambox-input\s")
 _RECORDED_HEADING = rb"(?ms)^cart [0-9a-f]{16} .*?^clock .*?^preference "
-_CARD_DATA = rb"(?im)^[ \t]*(card[ \t]+m[ab][ \t]+(?!blank\b)|data[ \t]+)\S"
+_PLAYERS_DATA = rb"(?im)^[ \t]*(card[ \t]+m[ab][ \t]+(?!blank\b)|data[ \t]+|\d+[ \t]+answer[ \t]+)\S"
+
+
+def _script_text(path: Path) -> bytes:
+    return head(path, _SCRIPT_BYTES) if _is_script(path) else b""
 
 
 def _is_recording(path: Path) -> bool:
-    """A script that the recorder began, or that holds saves, whatever was done to it since."""
-    return bool(
-        _is_script(path)
-        and (re.search(_RECORDED_HEADING, head(path)) or re.search(_CARD_DATA, head(path, _SCRIPT_BYTES)))
-    )
+    """A script that the recorder began, or that holds saves or answers, whatever was done to it since."""
+    text = _script_text(path)
+    return bool(re.search(_RECORDED_HEADING, text[:_HEAD_BYTES]) or re.search(_PLAYERS_DATA, text))
 
 
 def _is_plain_recording(path: Path) -> bool:
     """The recorder writes its heading, and never a comment or a tap."""
-    text = head(path, _SCRIPT_BYTES) if _is_script(path) else b""
+    text = _script_text(path)
     by_hand = re.search(rb'(?m)^[^"\n]*(#| tap )', text)
     return bool(re.search(_RECORDED_HEADING, text[:_HEAD_BYTES]) and not by_hand)
 

@@ -49,7 +49,7 @@ def check_outputs(outputs: Iterable[Output], inputs: Iterable[Path | None] = ())
         if place.exists():
             if any(map(place.samefile, sources)):
                 raise DreamboxError(f"{option} would overwrite {path}, which is an input")
-            in_cart = any(folder in lone_carts or _is_cart(folder) for folder in place.parents)
+            in_cart = lies_in_cart(place) or not lone_carts.isdisjoint(place.parents)
             if reason := _reason_to_keep(place, kind, in_cart):
                 raise DreamboxError(
                     f"{option} would overwrite {path}, which {reason}. Give another name, or delete it first"
@@ -70,6 +70,12 @@ def writing_output(path: Path) -> Iterator[BinaryIO]:
         record.write_bytes(_digest(path))
 
 
+def lies_in_cart(place: Path) -> bool:
+    """Whether a resolved path is in a cart's folder, at any depth."""
+    markers = (folder / name for folder in place.parents for name in _CART_MARKERS)
+    return any(map(os.path.exists, markers))  # which never raises
+
+
 def _reason_to_keep(path: Path, kind: FileKind, in_cart: bool) -> str | None:
     if not in_cart and not path.stat().st_size:  # as mktemp leaves it
         return None
@@ -88,10 +94,6 @@ def _reason_to_keep(path: Path, kind: FileKind, in_cart: bool) -> str | None:
     if in_cart:
         return "is one of a cart's own files"
     return "is not known to be dreambox's own output" if kind.protect is Protect.ALWAYS else None
-
-
-def _is_cart(folder: Path) -> bool:
-    return any(os.path.exists(folder / name) for name in _CART_MARKERS)  # noqa: PTH110 (never raises)
 
 
 def _record(path: Path) -> Path:

@@ -42,13 +42,27 @@ def test_saves_are_left_out_at_any_depth_and_under_any_name(game, output):
     shutil.copy(deep / "memcard_a.sav", deep / "backup.bin")
     dreambox("card", "export", "diary", "-o", deep / "diary.dat", "--data-dir", deep)
     invoke("run", game, "--headless", "--record-input", deep / "run")
+    dreambox("card", "export", "diary", "--raw", "-o", deep / "diary.raw", "--data-dir", deep)
     recording = (deep / "run").read_bytes()
     (deep / "noted").write_bytes(b"\xef\xbb\xbf# a good run\r\n" + recording.replace(b"\n", b"\r\n"))
     dreambox("pack", game, "-o", deep / "older")
     dreambox("pack", game, "-o", deep / "older.iso")
     kept = {"win.txt": BY_HAND, "notes": "DBMC is a card's signature", "env/sky.txt": "", "bin/level": ""}
     write_files(deep, {**kept, "with a card": BY_HAND + "card mb eJwDAAAAAAE=\n"})
+    write_files(deep, {"with an answer": BY_HAND + '9 answer "typed" 0 "my password"\n'})
     assert packed_files(game, output) == {f"tests/data/{name}" for name in kept}
+
+
+def test_a_raw_save_stays_out_of_a_moved_cart_until_it_is_renamed(game, tmp_path):
+    Files(None, "cards").write_text("/ma/level", "private")
+    for output in (game / "level.bin", "cards/level.bin"):
+        dreambox("card", "export", "level", "--raw", "-o", output, "--data-dir", "cards")
+    assert not list(tmp_path.glob("cards/*.raw-save"))  # outside a cart there is no need
+    moved = game.rename(tmp_path / "moved")
+    (moved / "level.bin").write_text("private, and edited")
+    assert packed_files(moved) == set()
+    (moved / "level.bin").rename(moved / "first.bin")
+    assert packed_files(moved) == {"first.bin"}
 
 
 @pytest.mark.parametrize(
