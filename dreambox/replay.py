@@ -1,10 +1,4 @@
-"""Plays an input script, recorded or written by hand. docs/replays.md has the format.
-
-replay = Replay.load("win.txt")
-with replay.boot("cart.dbx") as console:
-    replay.play(console)
-    console.outcome
-"""
+"""Plays an input script, recorded or written by hand. docs/replays.md has the format, and an example."""
 
 import io
 import os
@@ -17,13 +11,14 @@ from weakref import WeakKeyDictionary
 
 from dreambox.carts.cart import Cart
 from dreambox.carts.errors import CartCrash
+from dreambox.carts.manifest import MAX_TEXT
 from dreambox.clock import Clock
 from dreambox.console import Console
 from dreambox.plumbing.terminal import one_line
 from dreambox.scripts.feeding import feed, start_feeding
 from dreambox.scripts.lines import Back, Check, Load, Reset, Scale
 from dreambox.scripts.reading import MAGIC, VERSION, ReplayError, Script
-from dreambox.scripts.writing import MAX_TITLE, fingerprint
+from dreambox.scripts.writing import fingerprint
 from dreambox.settings import Preferences
 from dreambox.states.file import MAX_STATE_BYTES, StateError
 from dreambox.states.replayed import reasons_to_stray
@@ -182,7 +177,7 @@ class Replay:
     def _is_edited(self, console: Console) -> bool:
         if not (self._script.cart and console.cart) or self._script.cart[0] == fingerprint(console.cart):
             return False
-        if (title := self._script.cart[1]) != console.title[:MAX_TITLE]:
+        if (title := self._script.cart[1]) != console.title[:MAX_TEXT]:
             raise ReplayError(
                 f"{self.name} was made with another cart, {title!r}, not {console.title!r}. "
                 "To use it anyway, delete its `cart` line."

@@ -74,7 +74,7 @@ class Run:
         """Whether the cart has read pixels or depths, and so can tell one scale from another."""
         self._wasm_debug = setup.wasm_debug
         self._thread = threading.get_ident()
-        self._is_torn = self._is_broken_off = False
+        self._is_lost_to_fork = self._is_broken_off = False
 
         size = setup.launcher_size
         game = Game(setup.difficulty, *(size or SCREEN_SIZE), args_valid=size is not None)
@@ -129,8 +129,8 @@ class Run:
         return self.machine.vdp.picture
 
     def claim(self) -> None:
-        """Before any use of the machine."""
-        if self._is_torn:
+        """Note which thread has the machine, for `_abandon_other_threads_runs`. Call it before any use."""
+        if self._is_lost_to_fork:
             raise DreamboxError("this console was another thread's when the process forked; make a new one")
         self._thread = threading.get_ident()
 
@@ -225,7 +225,7 @@ def _abandon_other_threads_runs() -> None:
     """They may have been anywhere, so even closing them could hang."""
     for run in list(_runs):
         if run._thread != threading.get_ident():
-            run._is_torn = True
+            run._is_lost_to_fork = True
             _runs.remove(run)
 
 

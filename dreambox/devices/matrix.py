@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from dreambox.jit import kernel
+from dreambox.plumbing.saved import Saved
 
 NAN_BITS = 0x7FC00000  # every NaN that is computed becomes this one, since CPUs differ in a NaN's bits
 
@@ -38,10 +39,10 @@ class MatrixRegister:
         """Each vec4 x register."""
         return _product(vectors, self.rows)
 
-    def save_state(self) -> dict[str, Any]:
+    def save_state(self) -> Saved:
         return {"rows": self.rows.tobytes()}
 
-    def load_state(self, saved: dict[str, Any]) -> None:
+    def load_state(self, saved: Saved) -> None:
         self.load(np.frombuffer(saved["rows"], np.float32))
 
 

@@ -1,4 +1,4 @@
-"""The screen's size, in the pixels that a cart sees, and how many times that it can be drawn at."""
+"""The screen's size, in the pixels that a cart sees, and the scales that it can be drawn at."""
 
 WIDTH, HEIGHT = SCREEN_SIZE = (640, 480)
 SCALES = (1, 2, 3, 4)

@@ -39,8 +39,7 @@ def _split(data: memoryview) -> list[tuple[bytes, memoryview]]:
         name, size = struct.unpack_from("<4sI", data)
         chunks.append((name, data[8 : 8 + size]))
         data = data[8 + size :]
-        if (
-            size % 2 and not bytes(data[:1]).isalpha()
-        ):  # a letter starts the next name: the padding was left out
+        # A letter is the start of the next name: the padding was left out.
+        if size % 2 and not bytes(data[:1]).isalpha():
             data = data[1:]
     return chunks

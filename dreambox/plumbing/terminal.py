@@ -1,4 +1,4 @@
-"""Text from carts and files, made safe to show."""
+"""Text from carts and files, made safe to show, and the standard streams that show it."""
 
 import os
 import re
@@ -27,7 +27,7 @@ def one_line(text: object) -> str:
     return printable(str(text)).replace("\n", "\\n")
 
 
-class _Courier:
+class _BackgroundWriter:
     """Writes to a file from a thread of its own, so that nobody else waits for a reader that never comes."""
 
     def __init__(self, file: int) -> None:
@@ -71,15 +71,15 @@ class _Courier:
 class _PrintableStream:
     def __init__(self, stream: TextIO) -> None:
         self._stream = stream
-        self.courier: _Courier | None = None
+        self.background: _BackgroundWriter | None = None
 
     def write(self, text: str) -> int:
         if not isinstance(text, str):  # click tells text streams from binary ones by this error
             raise TypeError(f"write() argument must be str, not {type(text).__name__}")
         encoding = self._stream.encoding or "utf-8"  # on Windows, a pipe's may lack a title's letters
         data = printable(text).encode(encoding, "backslashreplace")
-        if self.courier:
-            self.courier.send(data)
+        if self.background:
+            self.background.send(data)
         else:
             self._stream.write(data.decode(encoding))
         return len(text)
@@ -114,8 +114,8 @@ def printable_streams() -> Iterator[None]:
         yield
     finally:
         for stream in _printable_streams():
-            if stream.courier:
-                stream.courier.wait(LAST_WRITE_SECONDS)
+            if stream.background:
+                stream.background.wait(LAST_WRITE_SECONDS)
         sys.stdout, sys.stderr = streams
 
 
@@ -124,7 +124,7 @@ def stop_waiting_for_readers() -> None:
     for stream in _printable_streams():
         with suppress(OSError):  # it is no file
             stream.flush()
-            stream.courier = stream.courier or _Courier(stream.fileno())
+            stream.background = stream.background or _BackgroundWriter(stream.fileno())
 
 
 def _printable_streams() -> list[_PrintableStream]:

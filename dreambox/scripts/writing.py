@@ -11,6 +11,7 @@ from datetime import datetime
 from typing import Any
 
 from dreambox.carts.cart import Cart
+from dreambox.carts.manifest import MAX_TEXT
 from dreambox.errors import DreamboxError
 from dreambox.input import PORTS, Button, MouseButton, MouseState, PadState
 from dreambox.input.pads import FULL_TILT
@@ -28,7 +29,6 @@ from dreambox.scripts.reading import (
 from dreambox.settings import Preferences
 from dreambox.storage import CARD_FILES
 
-MAX_TITLE = 200
 _DATA_LINE = 2048  # whole groups of four characters
 _PLAIN_ANSWER = re.compile(rb"[ -~]{0,200}")
 
@@ -37,7 +37,7 @@ def fingerprint(cart: Cart) -> str:
     return cart.code_hash[:16]
 
 
-def sound_preferences(preferences: Preferences) -> dict[str, Any]:
+def valid_preferences(preferences: Preferences) -> dict[str, Any]:
     """As a table, without those that a Python cart has set to nonsense, which its replay will do again."""
     table: dict[str, Any] = {}
     for name in Preferences().as_table():
@@ -148,7 +148,7 @@ def _heading(machine: Machine, cart: Cart | None, settings: list[str]) -> Iterat
     game = machine.game
     yield f"{MAGIC} {VERSION}"
     if cart:
-        yield f"cart {fingerprint(cart)} {json.dumps(cart.title[:MAX_TITLE])}"
+        yield f"cart {fingerprint(cart)} {json.dumps(cart.title[:MAX_TEXT])}"
     yield f"difficulty {game.difficulty}"
     if game.args_valid:
         yield f"launcher {game.width} {game.height}"
@@ -160,7 +160,7 @@ def _heading(machine: Machine, cart: Cart | None, settings: list[str]) -> Iterat
 def _settings(machine: Machine) -> list[str]:
     clock = machine.clock
     start = HOST_CLOCK if clock.start is None else datetime.fromtimestamp(clock.start, clock.zone).isoformat()
-    table = sound_preferences(machine.preferences)
+    table = valid_preferences(machine.preferences)
     return [f"clock {start}", *(f"preference {name} {json.dumps(value)}" for name, value in table.items())]
 
 

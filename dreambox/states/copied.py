@@ -11,7 +11,7 @@ from dreambox.carts.python_runner import PythonRunner
 from dreambox.carts.running import LOADED_PROGRAM, Run
 from dreambox.devices.game import Outcome
 from dreambox.plumbing.saved import Saved, checked
-from dreambox.scripts.writing import sound_preferences
+from dreambox.scripts.writing import valid_preferences
 
 # In the order of loading. The files come late, since loading them saves what the game had open.
 DEVICES = ("clock", "game", "pads", "mouse", "matrix", "audio", "vdp", "files")
@@ -70,14 +70,14 @@ def save(run: Run, programs: Programs, sharp: bool) -> Saved:
         "vdp": machine.vdp.save_state(sharp),
         "outcome": outcome and outcome.name,
         "sound": run.sound.tobytes(),
-        "preferences": sound_preferences(machine.preferences),
+        "preferences": valid_preferences(machine.preferences),
         "program": runner and {"name": programs.name(runner.code), "state": runner.save_state()},
         "next program": None if machine.next_program is None else programs.name(machine.next_program),
     }
 
 
 def load(run: Run, saved: Saved, programs: Programs) -> None:
-    """But for the preferences. After a failure the run is safe, but is neither the old nor the new."""
+    """Loads all but the preferences. After a failure the run is safe, but is neither the old nor the new."""
     machine, program = run.machine, saved["program"]
     code = program and programs.find(program["name"])
     run.sound = np.frombuffer(saved["sound"], np.int16).reshape(FRAME_SAMPLES, 2).copy()

@@ -18,6 +18,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from dreambox.carts.manifest import MAX_TEXT
 from dreambox.devices.screen import HEIGHT, WIDTH
 from dreambox.errors import DreamboxError
 from dreambox.plumbing.file_kinds import STATE_SIGNATURE
@@ -32,7 +33,7 @@ DESCRIPTION_BYTES = 256 << 10
 
 _PICTURE_SHAPE = (HEIGHT // 2, WIDTH // 2, 3)
 _PICTURE_BYTES = math.prod(_PICTURE_SHAPE)
-_MAX_TITLE = 200
+_HEADING = len(STATE_SIGNATURE) + 1  # bytes, with the version
 _PART = struct.Struct("<II")  # length, CRC-32
 _TREE = struct.Struct("<I")  # the length of its JSON
 _BLOB = "$blob"
@@ -88,7 +89,7 @@ def encode(saved: Saved, title: str, frame: int, screen: NDArray[np.uint8]) -> b
     tree = json.dumps(saved, default=refer, separators=(",", ":")).encode()
     if len(tree) >= MAX_TREE_BYTES or len(tree) + sum(map(len, blobs)) > MAX_STATE_BYTES - DESCRIPTION_BYTES:
         raise StateError("the state would be too large to load again")
-    summary = json.dumps({"title": title[:_MAX_TITLE], "frame": frame}).encode()
+    summary = json.dumps({"title": title[:MAX_TEXT], "frame": frame}).encode()
     parts = _part(_shrunk(screen).tobytes(), summary) + _part(_TREE.pack(len(tree)), tree, *blobs)
     return b"".join([STATE_SIGNATURE, bytes([VERSION]), *parts])
 
@@ -109,7 +110,7 @@ def describe(state: bytes) -> Description:
     with refusing_nonsense():
         facts = json.loads(bytes(summary[_PICTURE_BYTES:]))
         picture = np.frombuffer(summary[:_PICTURE_BYTES], np.uint8).reshape(_PICTURE_SHAPE).copy()
-        title = one_line(checked(facts["title"], str)[:_MAX_TITLE])
+        title = one_line(checked(facts["title"], str)[:MAX_TEXT])
         return Description(title, within(facts["frame"], range(1 << 31)), picture)
 
 
@@ -138,10 +139,9 @@ def decode(state: bytes) -> Saved:
 
 
 def checksum(state: bytes) -> bytes:
-    """What tells one sound state from another, without reading it all."""
-    at = len(STATE_SIGNATURE) + 1
-    second = at + _PART.size + _PART.unpack_from(state, at)[0]
-    return bytes(state[at : at + _PART.size]) + bytes(state[second : second + _PART.size])
+    """The lengths and CRCs of an undamaged state's two parts, which tell it from any other."""
+    second = _HEADING + _PART.size + _PART.unpack_from(state, _HEADING)[0]
+    return b"".join(state[at : at + _PART.size] for at in (_HEADING, second))
 
 
 def _part(*pieces: Any) -> list[Any]:
@@ -156,7 +156,7 @@ def _parts(state: bytes) -> Iterator[memoryview]:
         rest = memoryview(state)
     except TypeError:
         raise StateError(f"a state is bytes, not {type(state).__name__}") from None
-    signature, version, rest = rest[: len(STATE_SIGNATURE)], rest[len(STATE_SIGNATURE) :][:1], rest[8:]
+    signature, version, rest = rest[: _HEADING - 1], rest[_HEADING - 1 : _HEADING], rest[_HEADING:]
     if signature != STATE_SIGNATURE:
         raise StateError("this is not a save state")
     if version and version[0] != VERSION:

@@ -13,7 +13,7 @@ from dreambox.plumbing.saved import Saved, checked, within
 from dreambox.scripts.feeding import feed, start_feeding
 from dreambox.scripts.lines import Scale
 from dreambox.scripts.reading import Script
-from dreambox.scripts.writing import ScriptWriter, sound_preferences
+from dreambox.scripts.writing import ScriptWriter, valid_preferences
 from dreambox.states.file import StateError, refusing_nonsense
 
 MAX_FRAMES = 24 * 3600 * FRAME_RATE
@@ -55,7 +55,7 @@ def save(run: Run, journal: Journal) -> Saved:
         "arrival": _arrival(run) if run.is_between_frames else None,
         "inputs": {name: getattr(machine, name).save_state() for name in INPUTS},
         "clock": machine.clock.save_state(),
-        "preferences": sound_preferences(machine.preferences),
+        "preferences": valid_preferences(machine.preferences),
     }
 
 

@@ -1,9 +1,9 @@
 """The last minute of a WebAssembly cart, to go back through.
 
 It keeps whole snapshots, a few frames apart. What has not changed between two of them is the same object,
-so each costs only its news, any can be dropped, and going back is one load however far it is. A chain of
+so each costs only its changes, any can be dropped, and going back is one load however far it is. A chain of
 differences would need undoing link by link, and replaying from sparse snapshots would stall the picture.
-Most of the news is the screen. So when memory runs short, the past is thinned, the more the older it is.
+Most of what changes is the screen. So when memory runs short, the past is thinned, the more the older it is.
 """
 
 import json
@@ -77,12 +77,12 @@ class Rewinder:
             return
         snapshot, held = self._timeline.snapshot(sharp=False), self.bytes_held
         self._add(moment := _Moment(self._frame, snapshot))
-        news = self.bytes_held - held
-        work = news + moment.bytes_of(moment.blobs) // 4
+        added = self.bytes_held - held
+        work = added + moment.bytes_of(moment.blobs) // 4
         self._due = self._frame + min(max(work // BYTES_A_FRAME, GAPS[0]), GAPS[-1])
         while len(self._moments) > 1 and self._moments[1].frame <= self._frame - SPAN:
             self._drop(0)
-        while self.bytes_held + news * (len(self._moments) > 1) > MAX_BYTES:  # with room for the next
+        while self.bytes_held + added * (len(self._moments) > 1) > MAX_BYTES:  # with room for the next
             self._drop(min(range(1, len(self._moments) - 1), key=self._loss_without, default=0))
 
     def back(self) -> bool:

@@ -15,6 +15,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from dreambox.carts.cart import Kind
+from dreambox.carts.manifest import MAX_TEXT
 from dreambox.carts.running import Run, Setup
 from dreambox.clock import Clock
 from dreambox.devices.screen import HEIGHT, WIDTH
@@ -53,6 +54,7 @@ class Timeline:
         self.steps = 0
         """Frames begun since the console was made. Nothing takes it back."""
         self.jumps = 0
+        """Loads, rewinds and resets so far."""
         self.is_scale_locked = False
         """Set by a replay that needs its own scales."""
         self.witnesses: list[Witness] = []
@@ -180,12 +182,12 @@ class Timeline:
         return {"title": cart.title, "code": cart.code_hash, "files": files and {cart.kind.value: files}}
 
     def _check_cart(self, theirs: Saved, may_be_edited: bool) -> None:
-        ours, title = self._identity, one_line(checked(theirs["title"], str)[:200])
+        ours, title = self._identity, one_line(checked(theirs["title"], str)[:MAX_TEXT])
         our_files, their_files = ours["files"] or {}, theirs["files"] or {}
         same_files = all(their_files.get(kind, files) == files for kind, files in our_files.items())
         if theirs["code"] == ours["code"] and same_files:
             return
-        if title != one_line(ours["title"][:200]):
+        if title != one_line(ours["title"][:MAX_TEXT]):
             raise StateError(f"the state is from another cart, {title!r}, not {ours['title']!r}")
         if not may_be_edited:
             raise StateError(f"the state is from another version of {title!r}")

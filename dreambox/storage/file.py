@@ -10,7 +10,7 @@ MAX_READ = 256 << 20
 
 
 class File(io.BufferedIOBase):
-    """A binary file of a fixed size. As it is, it reads `size` bytes of a stream, from `start`."""
+    """A binary file of a fixed size. This base class reads `size` bytes of a stream, from `start`."""
 
     def __init__(self, name: str, stream: IO[bytes], size: int, start: int = 0) -> None:
         self.name = name
@@ -41,7 +41,9 @@ class File(io.BufferedIOBase):
         self._require(self.readable(), "reading")
         size = max(0, min(size, self.size - offset))
         if size > MAX_READ:
-            raise FileError(f"{self.name!r} is too large to read at once: the limit is 256 MiB", Errno.EFBIG)
+            raise FileError(
+                f"{self.name!r} is too large to read at once: the limit is {MAX_READ >> 20} MiB", Errno.EFBIG
+            )
         with host_errors(f"cannot read {self.name!r}"):
             self._stream.seek(self._start + offset)
             data = self._stream.read(size)

@@ -161,15 +161,8 @@ class Files:
 
     def snapshot_cards(self) -> dict[str, bytes]:
         """The image of each card that was ever written, by device."""
-        snapshot = {}
-        for device, card in self._slots.cards.items():
-            try:
-                contents = card.contents()
-            except OSError:
-                contents = b""  # to a game, an unreadable card and a damaged one are the same
-            if contents is not None:
-                snapshot[device] = contents
-        return snapshot
+        images = {device: card.contents() for device, card in self._slots.cards.items()}
+        return {device: image for device, image in images.items() if image is not None}
 
     def restore_cards(self, snapshot: Mapping[str, bytes]) -> None:
         """Swap both cards for throwaways that start from a snapshot."""

@@ -61,7 +61,7 @@ def unix_time(year: int, month: int, day: int, hour: int, minute: int, second: i
 
 
 class Volume:
-    """Paths go from the root, as in "content/level.bin". As it is, this class is an empty volume."""
+    """Paths go from the root, as in "content/level.bin". This base class is an empty volume."""
 
     def __init__(self, name: str = "the cart", root: Any = None) -> None:
         self.name = name

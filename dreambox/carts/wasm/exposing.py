@@ -15,17 +15,8 @@ CATALOGUE, START = "dreambox:catalogue", "dreambox:start"
 MAX_ITEMS = 1_000_000  # segments, their entries, globals and exports, in all
 
 _HEADER_SIZE = 8
-_CUSTOM, _TABLES, _GLOBALS, _EXPORTS, _START, _ELEMENTS, _CODE, _DATA, _DATA_COUNT = (
-    0,
-    4,
-    6,
-    7,
-    8,
-    9,
-    10,
-    11,
-    12,
-)
+_CUSTOM, _TABLES = 0, 4  # kinds of section
+_GLOBALS, _EXPORTS, _START, _ELEMENTS, _CODE, _DATA, _DATA_COUNT = range(6, 13)
 _ORDER = [1, 2, 3, _TABLES, 5, 13, _GLOBALS, _EXPORTS, _START, _ELEMENTS, _DATA_COUNT, _CODE, _DATA]
 _FUNCTION, _TABLE, _GLOBAL = 0, 1, 3  # kinds of export
 _FUNCREF, _REF_FUNC, _END = 0x70, 0xD2, 0x0B
