@@ -36,9 +36,11 @@ def _data_dir_option(function: Callable[..., Any]) -> Callable[..., Any]:
 def _locate(data_dir: Path, save: str) -> tuple[Card, str]:
     """A save is named as a game names it, or by its bare name if it is on card A."""
     device, slash, name = save.removeprefix("/").partition("/")
-    if not (slash and device in CARD_FILES):
-        device, name = "ma", save
-    return Card(data_dir / CARD_FILES[device]), name
+    if device in CARD_FILES and (slash or save.startswith("/")):
+        return Card(data_dir / CARD_FILES[device]), name
+    if save.startswith("/"):
+        raise DreamboxError(f"{save!r} is on no card: a save is /ma/NAME or /mb/NAME")
+    return Card(data_dir / CARD_FILES["ma"]), save
 
 
 def _find(card: Card, name: str) -> Save:
@@ -129,7 +131,7 @@ def import_save(file: Path, save: str, force: bool, data_dir: Path) -> None:
 
     It keeps its name unless SAVE gives one: /mb/ alone puts it on card B.
     """
-    card, name = _locate(data_dir, save + "/" if save in ("/ma", "/mb") else save)
+    card, name = _locate(data_dir, save)
     imported = _read_save(file)
     imported = replace(imported, name=name or imported.name)
     with card.editing() as image:

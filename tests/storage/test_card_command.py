@@ -99,3 +99,10 @@ def test_a_damaged_card_does_not_hide_the_other():
     output = card("list", status=1)
     assert "/ma/doom" in output
     assert "memcard_b.sav is damaged" in output
+
+
+@pytest.mark.parametrize("place", ["/mc/", "/MB/doom", "/doom"])
+def test_a_path_on_no_card_is_not_taken_for_a_name(files, place):
+    Path("level").write_text("new")
+    assert "is on no card" in card("import", "level", place, status=1)
+    assert [entry.name for entry in files.entries("/ma/")] == ["doom"]
