@@ -20,6 +20,7 @@ from types import ModuleType
 from typing import Any
 
 from dreambox.carts.cart import Cart, Kind, read_code
+from dreambox.carts.errors import CartCrash
 
 PREFIX = "dreambox_cart"
 
@@ -113,10 +114,14 @@ class CartModules(importlib.abc.Loader):
         source = (
             self._cart.read_program() if is_main else read_code(self._cart.volume.open(spec.loader_state))
         )
+        try:
+            text = importlib.util.decode_source(source)
+        except (SyntaxError, UnicodeDecodeError):
+            raise CartCrash(f"{spec.loader_state} is not UTF-8 text") from None
         self.filenames.add(spec.origin)
         code = compile(source, spec.origin, "exec", dont_inherit=True)
         # Tracebacks show the lines that ran, though the file be in an archive or edited since.
-        lines = [line + "\n" for line in importlib.util.decode_source(source).split("\n")]
+        lines = [line + "\n" for line in text.split("\n")]
         linecache.cache[spec.origin] = (len(source), None, lines, spec.origin)
         vars(module)["__builtins__"] = self._builtins
         exec(code, vars(module))

@@ -98,7 +98,7 @@ def test_endings(tmp_path, ending, outcome):
         ("import sys; sys.exit(3)", "SystemExit: 3"),
         ("import missing_module", "No module named 'missing_module'"),
         ("raise ValueError('\\x1b[2J')", r"ValueError: \\x1b\[2J"),
-        (b"\xff\xfe", "SyntaxError"),
+        (b"\xff\xfe", r"main\.py is not UTF-8 text"),
     ],
 )
 def test_mistakes(tmp_path, main, message):
@@ -295,3 +295,12 @@ def test_a_carts_folder_is_listed_once_for_all_its_imports(boot, tmp_path):
     with patch.object(console.cart.volume, "entries", wraps=console.cart.volume.entries) as entries:
         console.step()
     assert entries.call_count == 1
+
+
+@pytest.mark.parametrize("source", [b"# caf\xe9", b"\n\nname = 'caf\xe9'", "name = 1".encode("utf-16")])
+def test_a_module_that_is_not_utf_8_is_named(make, source):
+    with (
+        Console(make("import words", {"words.py": source})) as console,
+        pytest.raises(CartCrash, match=r"words\.py is not UTF-8 text"),
+    ):
+        console.step()
