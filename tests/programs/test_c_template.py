@@ -30,6 +30,15 @@ def test_its_disc_asks_nothing_that_the_original_lacks(tmp_path):
     assert (exports["memory"].limits.min, exports["memory"].limits.max) == (256, 256)
 
 
+def test_it_builds_again_after_its_folder_has_moved(tmp_path):
+    build(tmp_path / "here")
+    moved = (tmp_path / "here").rename(tmp_path / "there")
+    (moved / "game.iso").unlink()
+    subprocess.run([sys.executable, "build.py"], cwd=moved, check=True)
+    with open_volume(moved / "game.iso") as disc:
+        assert disc.is_file("light.bin")
+
+
 def test_built_for_a_launcher_it_takes_the_difficulty_and_ends(tmp_path, boot):
     build(tmp_path, "--launcher")
     console = boot(tmp_path, difficulty=10)

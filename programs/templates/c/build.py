@@ -17,6 +17,8 @@ COMMANDS = [
     "dreambox pack . -o game.iso",
 ]
 
+# dreambox replaces a file in a cart only if it knows it for its own, which it does not once the folder moves.
+Path(__file__).with_name("light.bin").unlink(missing_ok=True)
 for command in COMMANDS:
     if status := subprocess.call([sys.executable, "-m", *command.split()], cwd=Path(__file__).parent):
         sys.exit(status)
