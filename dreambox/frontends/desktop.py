@@ -42,9 +42,7 @@ class DesktopFrontend(LiveFrontend):
         self.viewer = viewer = Viewer(self.window, loop, self.settings)
         viewer.listener, self.controllers.listener = self.hear, self._hear_controller
         viewer.actions |= {"menu": self._open_menu, "quit": loop.leave, "overlay": viewer.toggle_overlay}
-        self.presenter.viewers.append(
-            lambda picture: viewer.show(picture, self.play.title if self.play else None)
-        )
+        self.presenter.viewers.append(viewer.show)
         self._menu: Menu | None = None
         self._chosen: Game | None = None
         self._has_library = options.cart is None
@@ -60,7 +58,7 @@ class DesktopFrontend(LiveFrontend):
 
     @property
     def menu(self) -> "Menu":
-        from dreambox.frontends.menu.menu import Menu  # it brings the sdk, which a start need not wait for
+        from dreambox.frontends.menu.menu import Menu  # a start need not wait for it
 
         self._menu = self._menu or self._stack.enter_context(closing(Menu(self)))
         return self._menu
@@ -131,9 +129,8 @@ class DesktopFrontend(LiveFrontend):
         cause, trace = (
             (error.cause, error.trace) if isinstance(error, CartCrash) else (printable(str(error)), "")
         )
-        advice = (
-            "Save a file to run it again." if self.options.watch else "Open the menu to load, reset or quit."
-        )
+        is_watched = self.play and self.play.game.options.watch
+        advice = "Save a file to run it again." if is_watched else "Open the menu to load, reset or quit."
         if self.options.launch:
             advice, self._leave_at = "The launcher will go on.", time.monotonic() + LAUNCHER_CRASH_SECONDS
         self.viewer.show(
@@ -163,6 +160,7 @@ class DesktopFrontend(LiveFrontend):
 
     def _tend_window(self) -> None:
         window, session = self.window, self.session
+        self.viewer.title = self.play.title if self.play else ""
         self.picture.magnification = window.magnification
         machine = session.console.machine if session and session.console and session.is_playing else None
         window.set_typing(bool(machine and machine.keyboard.wants_text))

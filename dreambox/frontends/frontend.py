@@ -66,17 +66,21 @@ class Frontend:
         return None
 
     def tell(self, text: str) -> None:
-        print(f"dreambox: {printable(text)}", file=sys.stderr)
+        _say(text)
 
     def report_error(self, session: Session) -> None:
         """Of an error that does not end the run."""
         if session.error is not self.reported:
             self.reported = session.error
-            print(f"dreambox: {printable(str(session.error))}", file=sys.stderr)
+            _say(str(session.error))
 
     def _tell_progress(self) -> None:
         progress, now = self.session and self.session.progress, time.monotonic()
         if progress is None or now > self._progress_due:
             self._progress_due = now + _PROGRESS_SECONDS
             if progress is not None:
-                print(f"dreambox: playing up to the state: {progress:.0%}", file=sys.stderr)
+                _say(f"playing up to the state: {progress:.0%}")
+
+
+def _say(text: str) -> None:
+    print(f"dreambox: {printable(text)}", file=sys.stderr)

@@ -138,7 +138,8 @@ class _Launcher:
         def show(picture: Picture) -> None:
             self.picture = picture
             if self._viewer:
-                self._viewer.show(picture, one_line(name))
+                self._viewer.title = one_line(name)
+                self._viewer.show(picture)
 
         try:
             probe = replace(options.launch, difficulty=PROBE)

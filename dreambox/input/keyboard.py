@@ -56,9 +56,8 @@ class Keyboard:
     def text(self) -> str:
         """What was typed since the last frame, in the player's layout. Backspace is \\b and Return \\n."""
         self.wants_text = True
-        return self._answers.ask("text", lambda: self._state.text.encode(errors="replace")).decode(
-            errors="replace"
-        )
+        typed = self._answers.ask("text", lambda: self._state.text.encode(errors="replace"))
+        return typed.decode(errors="replace")
 
     def press(self, *keys: str) -> None:
         """Hold keys down, for one frame at least."""

@@ -41,10 +41,8 @@ class Settings:
 
     def restore(self, section: str) -> None:
         """Put a section of bindings back to its defaults."""
-        removed, self.tables[section] = (
-            self.tables[section].keys() - defaults()[section],
-            dict(defaults()[section]),
-        )
+        removed = self.tables[section].keys() - defaults()[section]
+        self.tables[section] = dict(defaults()[section])
         if self.preferences.path:
             save_changes(self.preferences.path, section, self.tables[section], removed)
 
@@ -52,29 +50,32 @@ class Settings:
         """What the player changed overrides what a cart suggests, which overrides the defaults."""
         if suggested is None or not self["play", "suggested_controls"]:
             suggested = {}
+        keys, buttons = suggested.get("keyboard", {}), suggested.get("controller", {})
         first, *others = (self.tables[name] for name in KEYBOARDS)
         own_keys = [self._own("keyboard"), first, *others, self._own("hotkeys")]
-        keyboard = self._over("keyboard", _without(suggested.get("keyboard", {}), own_keys)) | first
-        controller = self._over(
-            "controller", _without(suggested.get("controller", {}), [self._own("controller")])
+        keyboard = self._over("keyboard", _without(keys, own_keys), *others) | first
+        controllers = tuple(
+            self._over("controller", _without(buttons, [self._own("controller"), own])) | own
+            for own in (self.tables[name] for name in CONTROLLERS)
         )
-        hotkeys = _without(self.tables["hotkeys"], own_keys)
-        # A game may take a hotkey, but never the way out.
-        ways_out = {action: hotkeys[action] for action in ("menu", "quit")}
-        hotkeys = _without(hotkeys, [suggested.get("keyboard", {})]) | ways_out | self._own("hotkeys")
-        return Layout(
-            hotkeys,
-            self.tables["chords"],
-            (keyboard, *others),
-            tuple(controller | self.tables[name] for name in CONTROLLERS),
-        )
+        return Layout(self._hotkeys(keys, own_keys), self.tables["chords"], (keyboard, *others), controllers)
+
+    def _hotkeys(self, suggested: Bindings, own_keys: Iterable[Bindings]) -> Table:
+        """A game may take a hotkey, but never the way out."""
+        hotkeys = _without(self.tables["hotkeys"], own_keys) | self._own("hotkeys")
+        kept = {action: hotkeys[action] for action in ("menu", "quit", *self._own("hotkeys"))}
+        kept["quit"] = tuple(key for key in kept["quit"] if key not in kept["menu"])  # which they may share
+        return _without(hotkeys, [suggested]) | kept
 
     def _own(self, section: str) -> Table:
         """The template lists every default, so only a line that differs is the player's choice."""
         return dict(self.tables[section].items() - defaults()[section].items())
 
-    def _over(self, section: str, suggested: Bindings) -> Table:
-        return _without(defaults()[section], [suggested]) | dict(suggested) | self._own(section)
+    def _over(self, section: str, suggested: Bindings, *other_players: Bindings) -> Table:
+        """A section's defaults give way to all the rest."""
+        return (
+            _without(defaults()[section], [suggested, *other_players]) | dict(suggested) | self._own(section)
+        )
 
 
 def _without(bindings: Bindings, others: Iterable[Bindings]) -> Table:

@@ -109,6 +109,18 @@ def test_the_players_hotkey_overrides_a_default_one(path):
     assert (hotkeys["record"], hotkeys["load_state"]) == (("f8",), ())
 
 
+def test_the_first_players_defaults_give_way_to_another_players_keys_but_not_to_their_own(path):
+    path.write_text('[keyboard1]\nleft = ["left", "a"]\n[keyboard2]\nup = "w"\n')
+    first, second, *_ = Settings.load(path).layout().keyboards
+    assert (second["up"], first["left_stick_up"], first["left_stick_left"]) == (("w",), (), ("a",))
+
+
+@pytest.mark.parametrize(("text", "quit"), [("", ()), ('menu = "m"', ("escape",)), ('quit = "z"', ("z",))])
+def test_a_key_quits_only_if_it_is_not_the_menus(path, text, quit):
+    path.write_text(f"[hotkeys]\n{text}")
+    assert Settings.load(path).layout().hotkeys["quit"] == quit
+
+
 def test_a_default_key_that_the_player_chose_overrides_a_carts_until_it_is_restored(path):
     settings, suggested = Settings.load(path), {"keyboard": {"a": ("space",)}}
     settings.change("keyboard1", {"a": "l"})

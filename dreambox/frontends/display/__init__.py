@@ -1,1 +1,1 @@
-"""What a live player sees, hears and holds."""
+"""What the window adds to a game: hotkeys, the bar under the picture, and the choice of scale and look."""

@@ -32,9 +32,8 @@ def _caption_ink(text: str, size: int) -> Picture:
 def captioned(picture: Picture, text: str) -> Picture:
     """A copy, with light text on a darkened panel at the top left."""
     result = picture.copy()
-    ink = _caption_ink(text, max(14 * len(picture) // SCREEN_SIZE[1], 8))[
-        : picture.shape[0], : picture.shape[1]
-    ]
+    height, width, _ = picture.shape
+    ink = _caption_ink(text, max(14 * height // SCREEN_SIZE[1], 8))[:height, :width]
     panel = result[: ink.shape[0], : ink.shape[1]]
     panel[:] = panel // 4 + ink
     return result

@@ -34,10 +34,8 @@ class Play:
         self._touches = frontend.controls.touches
         self._shown_since: float | None = None
         self._can_continue = False
-        hotkeys = viewer.hotkeys
         stack.callback(self._unbind, list(viewer.actions))
-        hotkeys.actions["pause"] = session.toggle_pause
-        self._time_keys = TimeKeys(hotkeys, session, frontend.pacer, frontend.presenter)
+        self._time_keys = TimeKeys(viewer.hotkeys, session, frontend.pacer, frontend.presenter)
         self._captures = stack.enter_context(
             closing(CaptureKeys(viewer, session, frontend.presenter, self.stats))
         )

@@ -16,6 +16,7 @@ class TimeKeys:
         self._is_slow = self._is_at_start = False
         self._rewinder: Rewinder | None = None
         hotkeys.actions |= {"next_frame": session.advance, "slow_motion": self._toggle_slow_motion}
+        hotkeys.actions["pause"] = session.toggle_pause
         hotkeys.holds["fast_forward"] = self._hurry
         session.after.append(self._remember)
         self._hurry(False)

@@ -47,18 +47,20 @@ class Viewer:
         self.status: Callable[[], list[Hint]] = list
         """What the bar shows when there is no notice."""
         self.picture: Picture = np.zeros((HEIGHT, WIDTH, 3), np.uint8)
+        self.title = ""
+        """Of the game, if there is one."""
         self._loop = loop
         self._drawn_picture = self.picture
         self._drawn_words: object = None
-        self._title = self._drawn_title = ""
+        self._drawn_title = ""
         self._notice, self._notice_ends = "", 0.0
         loop.chores.append(self._update)
         if settings["window", "fullscreen"]:
             window.toggle_fullscreen()
 
-    def show(self, picture: Picture, title: str | None = None) -> None:
+    def show(self, picture: Picture) -> None:
         """From any thread. A picture that has not been drawn yet is dropped."""
-        self.picture, self._title = picture, title or self._title
+        self.picture = picture
         self._loop.wake()
 
     def notify(self, text: str) -> None:
@@ -90,17 +92,15 @@ class Viewer:
             self.dispatch(event)
         if self.window.close_requested:
             self._loop.leave()
-        if self._title != self._drawn_title:
-            self._drawn_title = self._title
-            self.window.set_title(exported.title() if exported.game() else f"{self._title} - dreambox")
+        if (title := self.title) != self._drawn_title:
+            self._drawn_title = title
+            is_named = title and not exported.game()  # an exported game's program has its name already
+            self.window.set_title(f"{title} - dreambox" if is_named else exported.title())
         if self.cover:
             picture, overlay, hints = self.cover.picture(), "", []
         else:
-            picture, overlay, hints = (
-                self.picture,
-                "\n".join(self.overlay() if self.shows_overlay else []),
-                self.status(),
-            )
+            picture, hints = self.picture, self.status()
+            overlay = "\n".join(self.overlay()) if self.shows_overlay else ""
         if time.monotonic() < self._notice_ends:
             hints = [("", self._notice[:1].upper() + self._notice[1:])]
         self._draw(picture, overlay, tuple(hints))

@@ -19,7 +19,7 @@ class Recent(NamedTuple):
 
 def recent_carts() -> list[Recent]:
     """The newest first."""
-    with suppress(OSError, ValueError, TypeError, RecursionError):
+    with suppress(OSError, ValueError, TypeError, LookupError, RecursionError):
         return [Recent(*map(str, row)) for row in json.loads((config_folder() / _FILE).read_bytes())[:KEPT]]
     return []
 

@@ -17,6 +17,7 @@ from dreambox.storage import CARD_FILES
 
 MAX_WATCHED = 2000
 POLL_SECONDS = 0.15
+_CLUTTER = (".", "#", "__pycache__", *CARD_FILES.values())
 
 Snapshot = dict[str, tuple[int, int]]
 
@@ -61,7 +62,5 @@ class Watcher:
         return found
 
     def _counts(self, entry: os.DirEntry[str]) -> bool:
-        is_clutter = entry.name.startswith(
-            (".", "#", "__pycache__", *CARD_FILES.values())
-        ) or entry.name.endswith("~")
+        is_clutter = entry.name.startswith(_CLUTTER) or entry.name.endswith("~")
         return not (CAPTURE_NAME.match(entry.name) or is_clutter or entry.path in self._ignored)

@@ -84,11 +84,8 @@ class Menu:
             self.dismiss()
 
     def _cover(self, is_open: bool) -> None:
-        self._viewer.cover, self._picture, self._touched_at = (
-            self if is_open else None,
-            None,
-            time.monotonic(),
-        )
+        self._viewer.cover = self if is_open else None
+        self._picture, self._touched_at = None, time.monotonic()
         if play := self._desktop.play:
             play.session.is_in_menu = is_open
             play.session.wake()

@@ -53,9 +53,7 @@ class Navigation:
         self._listening_ends = 0.0
         self._mouse = MouseState()
         self._held: set[tuple[int, str]] = set()
-        self._repeat: tuple[str, float] | None = (
-            None  # a controller's held direction, and when it is next due
-        )
+        self._repeat: tuple[str, float] | None = None  # a controller's held direction, and when it is due
 
     @property
     def depth(self) -> int:

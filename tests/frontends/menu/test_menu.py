@@ -3,7 +3,7 @@ import os
 from pathlib import Path
 
 import pytest
-from frontends.commands import COUNTER, invoke, write_cart
+from frontends.commands import COUNTER, invoke, posix_only, write_cart
 from frontends.windows import (
     VirtualController,
     choose,
@@ -21,6 +21,7 @@ from frontends.windows import (
 from dreambox.carts.bundled import bundled_carts
 from dreambox.frontends.menu.navigation import left_arrow
 from dreambox.frontends.sdl import sdl2
+from dreambox.frontends.sdl.window import Window
 from dreambox.input import Button
 from dreambox.settings import Settings, settings_path
 from dreambox.storage import Files
@@ -137,10 +138,57 @@ def test_a_second_player_gets_keys_which_the_first_loses(monkeypatch):
         key("L")
         yield from until(lambda picture: in_game(picture) and corner(picture)[1] == Button.A)
         yield from opening_the_menu()
-        yield from choose("Controls", "Back to the defaults", "Yes")
+        yield from choose("Controls", "Controls of", "Back to the defaults", "Yes")
+        yield from choose("Controls of", last="Left")
         assert shown.menu.page.items[1].value == "L  /  A"
 
     play(monkeypatch, player(), write_cart(Path("c.py"), body))
+
+
+def test_taking_a_key_that_one_game_suggests_leaves_other_games_their_controls(monkeypatch):
+    write_cart(Path("game/main.py"), COUNTER)
+    Path("game/cart.toml").write_text('format = 1\n[keyboard]\na = "z"\n')
+
+    def player():
+        yield from opening_the_menu()
+        for control, name in (("B", "Z"), ("Y", "K")):
+            yield from choose("Controls", control)
+            tap(name)
+            yield
+            values = [item.value.split()[0] for item in shown.menu.page.items[1:5]]
+            tap("Escape")
+            yield
+        assert values == ["-", "Z", "-", "K"]
+
+    play(monkeypatch, player(), "game")
+    keys = Settings.load(settings_path()).layout().keyboards[0]
+    assert [keys[name] for name in "abxy"] == [("l",), ("z",), (), ("k",)]
+
+
+def test_the_menus_old_key_does_not_come_to_quit(monkeypatch, cart):
+    def player():
+        yield from opening_the_menu()
+        yield from choose("Controls", "Controls of", last="Left")
+        yield from choose("Menu")
+        tap("M")
+        yield
+
+    play(monkeypatch, player(), cart)
+    hotkeys = Settings.load(settings_path()).layout().hotkeys
+    assert (hotkeys["menu"], hotkeys["quit"]) == (("m",), ())
+
+
+@posix_only
+def test_a_broken_link_or_list_of_recent_carts_hides_no_game(monkeypatch, cart):
+    Path("loop").symlink_to("loop")
+    settings_path().parent.mkdir(parents=True, exist_ok=True)
+    settings_path().with_name("recent.json").write_text("{}")
+
+    def player():
+        yield from choose("Open a cart")
+        assert "counter.py" in labels()
+
+    play(monkeypatch, player())
 
 
 def test_the_picture_changes_during_play(monkeypatch, cart):
@@ -161,6 +209,8 @@ def test_the_picture_changes_during_play(monkeypatch, cart):
 
 def test_with_no_cart_games_are_chosen_played_and_continued(monkeypatch, cart):
     write_cart(Path("more/short.py"), "yield\nmachine.game.win()")
+    titles = []
+    monkeypatch.setattr(Window, "set_title", lambda window, title: titles.append(title))
 
     def player():
         yield from choose("Games")
@@ -175,6 +225,7 @@ def test_with_no_cart_games_are_chosen_played_and_continued(monkeypatch, cart):
         yield from until_page("dreambox")
         yield from choose("Games")
         assert labels()[:2] == ["short", "counter"]
+        assert "counter - dreambox" in titles and titles[-1] == "dreambox"
         yield from choose("counter")
         yield from until(lambda picture: "Loaded" in shown.bar and corner(picture)[0] > 60)
 

@@ -4,7 +4,7 @@ import math
 import time
 
 from dreambox.console import Console
-from dreambox.devices.screen import WIDTH
+from dreambox.devices.screen import HEIGHT, WIDTH
 from dreambox.frontends.menu.drawing.backdrop import Backdrop
 from dreambox.frontends.menu.drawing.pen import DIM, GOLD, NAVY, PALE, WHITE, Pen
 from dreambox.frontends.menu.layout import BACK, CHOOSE, OTHER, Box
@@ -56,9 +56,9 @@ class Painter:
 
     def _glide(self, menu: Navigation) -> None:
         now, target = time.monotonic(), menu.boxes.get(menu.focus, self._highlight)
-        left = math.exp(-_GLIDE * (now - self._seconds)) if menu.page.title == self._title else 0
+        remaining = math.exp(-_GLIDE * (now - self._seconds)) if menu.page.title == self._title else 0
         self._highlight = Box(
-            *(to + (at - to) * left for at, to in zip(self._highlight, target, strict=True))
+            *(to + (at - to) * remaining for at, to in zip(self._highlight, target, strict=True))
         )
         self._title, self._seconds = menu.page.title, now
 
@@ -151,8 +151,8 @@ class Painter:
         keys = ("B", "X", "A") if menu.is_on_controller else ("Esc", "X", "Enter")
         can_go_back = menu.depth > 1 or self._is_over_game
         choice = "Choose" if item.choose else "Change" if item.adjust else ""
-        deeds = "Back" * can_go_back, item.other[0] if item.other else "", choice
-        for box, key, words in zip((BACK, OTHER, CHOOSE), keys, deeds, strict=True):
+        actions = "Back" * can_go_back, item.other[0] if item.other else "", choice
+        for box, key, words in zip((BACK, OTHER, CHOOSE), keys, actions, strict=True):
             if words:
                 cap = Box(box.x + 6, box.y + 4, max(pen.width_of(key, "small") + 12, 17), 17)
                 pen.panel(cap, (110, 225, 255), 8.5)
@@ -161,7 +161,7 @@ class Painter:
 
     def _draw_prompt(self, prompt: str) -> None:
         box = Box(120, 180, 400, 120)
-        self._pen.canvas.rect(0, 0, WIDTH, 480, (*NAVY, 150))
+        self._pen.canvas.rect(0, 0, WIDTH, HEIGHT, (*NAVY, 150))
         self._pen.panel(box.grown(3), GOLD, 17)
         self._pen.panel(box, NAVY, 14)
         self._pen.paragraph(prompt, Box(140, 190, 360, 74), "item")

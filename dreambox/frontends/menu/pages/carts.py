@@ -24,6 +24,7 @@ from dreambox.frontends.recording.pictures import Picture
 COVERS = FOLDER.with_name("covers")
 _CART_SUFFIXES = (".dbx", ".iso", ".wasm", ".zip", ".py")
 _FIRST_BUNDLED = ("demo", "dungeon")
+_BUNDLED_NOTE = "It comes with dreambox."
 
 
 def library(context: Context, tools: Sequence[Item]) -> Page:
@@ -32,7 +33,7 @@ def library(context: Context, tools: Sequence[Item]) -> Page:
     items = [
         Item("Continue" if newest.value else "Play", newest.choose, note=newest.note),
         Item("Games", context.leading_to(games), note="Recent and bundled games."),
-        Item("Open a cart", context.leading_to(_folder, Path.cwd()), note="Or drop one on this window."),
+        _browse(context, Path.cwd()),
         *tools,
     ]
     return Page("dreambox", items, "home", newest.label, newest.picture)
@@ -40,13 +41,10 @@ def library(context: Context, tools: Sequence[Item]) -> Page:
 
 def games(context: Context) -> Page:
     play = context.desktop.play
-    folder = (
-        play.game.path.resolve().parent if play and not play.game.path.is_relative_to(FOLDER) else Path.cwd()
-    )
-    browse = Item(
-        "Open a cart", context.leading_to(_folder, folder), "Browse", note="Or drop one on this window."
-    )
-    return Page("Games", [*_game_tiles(context), browse], "tiles")
+    folder = Path.cwd()
+    if play and not play.game.path.is_relative_to(FOLDER):
+        folder = play.game.path.resolve().parent
+    return Page("Games", [*_game_tiles(context), _browse(context, folder, "Browse")], "tiles")
 
 
 def play(context: Context, path: Path, slot: str | None = None, is_trusted: bool = False) -> None:
@@ -68,17 +66,16 @@ def failure(context: Context, error: BaseException) -> Page:
     return context.question("It cannot be played", str(error), no="Back")
 
 
+def _browse(context: Context, folder: Path, value: str = "") -> Item:
+    return Item("Open a cart", context.leading_to(_folder, folder), value, note="Or drop one on this window.")
+
+
 def _game_tiles(context: Context) -> list[Item]:
     recents = [recent for recent in recent_carts() if os.path.exists(recent.path)]  # noqa: PTH110 (never raises)
     played, bundled = {recent.path for recent in recents}, bundled_carts()
     names = sorted(bundled, key=lambda name: (*_FIRST_BUNDLED, name).index(name))
     return [_recent_tile(context, recent) for recent in recents] + [
-        Item(
-            _title_of(path),
-            partial(play, context, path),
-            note="It comes with dreambox.",
-            picture=_cover(path),
-        )
+        Item(_title_of(path), partial(play, context, path), note=_BUNDLED_NOTE, picture=_cover(path))
         for path in map(bundled.__getitem__, names)
         if str(path.resolve()) not in played
     ]
@@ -86,16 +83,13 @@ def _game_tiles(context: Context) -> list[Item]:
 
 def _recent_tile(context: Context, recent: Recent) -> Item:
     path = Path(recent.path)
-    start, note = (
-        partial(play, context, path),
-        "It comes with dreambox." if _cover(path) is not None else recent.path,
-    )
+    start = partial(play, context, path)
     with suppress(DreamboxError, OSError):
         picture = Slots(Path(recent.states)).describe(LAST_QUIT).picture
         resume = partial(play, context, path, LAST_QUIT)
-        return Item(
-            recent.title, resume, "Continue", None, "Continue where you quit.", picture, ("Start anew", start)
-        )
+        note, anew = "Continue where you quit.", ("Start anew", start)
+        return Item(recent.title, resume, "Continue", note=note, picture=picture, other=anew)
+    note = recent.path if _cover(path) is None else _BUNDLED_NOTE
     forget = "Forget", partial(forget_recent, recent)
     return Item(recent.title, start, note=note, picture=_cover(path), other=forget)
 
@@ -120,9 +114,6 @@ def _folder(context: Context, folder: Path) -> Page:
     def entering(other: Path) -> Callable[[], None]:
         return partial(context.navigation.replace, partial(_folder, context, other))
 
-    def choose(name: str) -> None:
-        play(context, folder / name)
-
     items = []
     if any((folder / main).is_file() for main in (MAIN_PYTHON, MAIN_WASM)):
         items.append(Item("Play this folder", partial(play, context, folder)))
@@ -132,13 +123,13 @@ def _folder(context: Context, folder: Path) -> Page:
         drives = (Path(f"{letter}:\\") for letter in string.ascii_uppercase)
         items += [Item(drive.drive, entering(drive), "Drive") for drive in drives if drive.exists()]
     with os.scandir(folder) as listing:
-        entries = [entry for entry in listing if not entry.name.startswith((".", "__"))]
-    note = str(folder)
-    for entry in sorted(entries, key=lambda entry: (not entry.is_dir(), entry.name.casefold())):
-        name = entry.name.lower()
-        if entry.is_dir():
-            items.append(Item(entry.name, entering(folder / entry.name), "Folder", note=note))
-        elif name.endswith(_CART_SUFFIXES):
-            kind = "Python script" if name.endswith(".py") else "Cart"
-            items.append(Item(entry.name, partial(choose, entry.name), kind, note=note))
+        # DirEntry.is_dir raises for a link that loops, or that leads where we may not look.
+        is_folder = {entry.name: os.path.isdir(entry) for entry in listing}  # noqa: PTH112
+    shown = (name for name in is_folder if not name.startswith((".", "__")))
+    for name in sorted(shown, key=lambda name: (not is_folder[name], name.casefold())):
+        if is_folder[name]:
+            items.append(Item(name, entering(folder / name), "Folder", note=str(folder)))
+        elif name.lower().endswith(_CART_SUFFIXES):
+            kind = "Python script" if name.lower().endswith(".py") else "Cart"
+            items.append(Item(name, partial(play, context, folder / name), kind, note=str(folder)))
     return Page(folder.name or str(folder), items)

@@ -6,7 +6,7 @@ from dreambox.frontends.display.key_hints import control_name, source_names
 from dreambox.frontends.menu.page import Item, Page
 from dreambox.frontends.menu.pages import Context
 from dreambox.input import PORTS
-from dreambox.input.bindings import Bindings
+from dreambox.input.bindings import Bindings, Layout
 from dreambox.input.controls import ControllerEvent, KeyEvent
 from dreambox.input.keys import KEY_CODES
 from dreambox.settings.schema import CONTROLLERS, KEYBOARDS
@@ -41,33 +41,36 @@ def page(context: Context, sheet: int) -> Page:
 
 
 def _bind(context: Context, sheet: int, control: str, event: KeyEvent | ControllerEvent) -> None:
-    """Whatever had that key or button loses it."""
-    desktop, layout = context.desktop, context.desktop.controls.layout
-    if isinstance(event, ControllerEvent):
-        if sheet != _HOTKEYS:
-            changes = _taking(event.source, layout.controllers[sheet]) | {control: (event.source,)}
-            desktop.change_settings(CONTROLLERS[sheet], changes)
-    elif event.name in KEY_CODES and event.name not in layout.hotkeys["menu"]:
-        for section, bindings in zip(
-            ("hotkeys", *KEYBOARDS), (layout.hotkeys, *layout.keyboards), strict=True
-        ):
-            if changes := _taking(event.name, bindings):
-                desktop.change_settings(section, changes)
-        desktop.change_settings(
-            "hotkeys" if sheet == _HOTKEYS else KEYBOARDS[sheet], {control: (event.name,)}
-        )
-        if control == "menu":  # or the old key would now quit
-            desktop.change_settings(
-                "hotkeys", {"quit": tuple(set(layout.hotkeys["quit"]) - {*layout.hotkeys["menu"]})}
-            )
+    """Whatever had that key or button loses it.
+
+    What gives way by itself, as a game's suggestion does, is not written down, or every game would lose it.
+    """
+    desktop = context.desktop
+    hotkeys = desktop.controls.layout.hotkeys
+    if isinstance(event, ControllerEvent) and sheet != _HOTKEYS:
+        section, source = CONTROLLERS[sheet], event.source
+    elif isinstance(event, KeyEvent) and event.name in KEY_CODES and event.name not in hotkeys["menu"]:
+        section, source = (*KEYBOARDS, "hotkeys")[sheet], event.name
+    else:
+        return
+    if control == "menu":  # or its old key, if `quit` shares it, would now quit
+        desktop.change_settings(section, {"quit": hotkeys["quit"]})
+    desktop.change_settings(section, {control: (source,)})
+    for other, bindings in _rivals(desktop.controls.layout, section).items():
+        losers = {
+            name: tuple(each for each in sources if each != source)
+            for name, sources in bindings.items()
+            if source in sources and (other, name) != (section, control)
+        }
+        if losers:
+            desktop.change_settings(other, losers)
 
 
-def _taking(source: str, bindings: Bindings) -> dict[str, tuple[str, ...]]:
-    return {
-        control: tuple(other for other in sources if other != source)
-        for control, sources in bindings.items()
-        if source in sources
-    }
+def _rivals(layout: Layout, section: str) -> dict[str, Bindings]:
+    """The sections that share a device with this one, and their bindings as they are in force."""
+    if section in CONTROLLERS:
+        return {section: layout.controllers[CONTROLLERS.index(section)]}
+    return {"hotkeys": layout.hotkeys, **dict(zip(KEYBOARDS, layout.keyboards, strict=True))}
 
 
 def _clear(context: Context, sheet: int, control: str) -> None:
@@ -83,5 +86,5 @@ def _confirm_defaults(context: Context, sheet: int) -> Page:
             context.desktop.change_settings(section, {})
         context.navigation.back()
 
-    text = f"{_SHEETS[sheet]}: every key and button goes back to its default."
+    text = f"{_SHEETS[sheet]}: every key and button goes back to its default, if that is free."
     return context.question("Back to the defaults?", text, Item("Yes", restore))

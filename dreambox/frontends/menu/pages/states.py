@@ -37,12 +37,8 @@ def _tile(keys: StateKeys, slot: str, choose: Callable[[], None] | None) -> Item
 
 
 def duration(frames: int) -> str:
-    seconds = frames // FRAME_RATE
-    hours, minutes = divmod(seconds // 60, 60)
-    return (
-        f"{hours} h {minutes} min"
-        if hours
-        else f"{minutes} min {seconds % 60} s"
-        if minutes
-        else f"{seconds} s"
-    )
+    minutes, seconds = divmod(frames // FRAME_RATE, 60)
+    hours, minutes = divmod(minutes, 60)
+    if hours:
+        return f"{hours} h {minutes} min"
+    return f"{minutes} min {seconds} s" if minutes else f"{seconds} s"
