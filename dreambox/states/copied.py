@@ -51,7 +51,7 @@ class Programs:
         if code == self._main:
             return {"file": None, "hash": digest}
         if self._cart:
-            for path, entry in self._cart.volume.walk():
+            for path, entry in self._cart.contents():
                 if (
                     entry.size == len(code)
                     and not entry.is_dir

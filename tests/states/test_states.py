@@ -17,7 +17,7 @@ from dreambox.clock import Clock
 from dreambox.input import PadState
 from dreambox.settings import Preferences
 from dreambox.states import DESCRIPTION_BYTES, StateError, describe, file, read_state
-from dreambox.storage import Files
+from dreambox.storage import Files, volume
 
 FRAMES = 14
 
@@ -146,6 +146,16 @@ def test_a_loaded_program_is_named_by_its_file_if_it_has_one(boot, tmp_path, is_
             other.load_state(state)
             other.step(frames)
             assert np.array_equal(other.screen, expected) and expected.any()
+
+
+def test_what_pack_leaves_out_is_not_searched_for_a_loaded_program(boot, tmp_path, monkeypatch):
+    second = program([[("game_get_width",)]])
+    main = "def main(machine):\n    yield machine.load_program(machine.files.read_bytes('/cd/next.wasm'))"
+    files = {"next.wasm": second, "target/CACHEDIR.TAG": "", "target/huge": bytes(1 << 20)}
+    console = boot(python_cart(tmp_path, main, files))
+    monkeypatch.setattr(volume, "MAX_BYTES", 1 << 20)
+    console.step(2)
+    assert second not in console.save_state()
 
 
 def test_the_players_clock_and_preferences_stay_and_a_tests_are_restored(boot, tmp_path):
