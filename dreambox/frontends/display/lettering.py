@@ -1,13 +1,15 @@
-"""Our own words on the screen: captions over the game, the bar under it, and the crash screen."""
+"""Our own words, in the menu's font: captions over the game, the bar under it, and the crash screen."""
 
 from collections.abc import Sequence
-from functools import cache, lru_cache
+from functools import lru_cache
+from unicodedata import normalize
 
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw
 
 from dreambox.devices.screen import SCREEN_SIZE
 from dreambox.frontends.recording.pictures import Picture
+from dreambox.sdk.images import strokes
 
 Colour = tuple[int, int, int]
 _WHITE, _GREY, _RED, _NIGHT = (255, 255, 255), (170, 180, 200), (255, 120, 110), (16, 20, 44)
@@ -16,16 +18,31 @@ _MARGIN, _PADDING = 20, 6
 _LOG_ROWS, _CAUSE_ROWS = 7, 5
 
 
-@cache
-def _font(size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
-    return ImageFont.load_default(size)
+@lru_cache(maxsize=2048)
+def _glyph(letter: str, size: int) -> tuple[Image.Image, int, int, float]:
+    """Its mask, left, top and advance."""
+    fill, _, left, top, advance = strokes.ink(letter, size, outline=0, bold=False, italic=False)
+    return Image.fromarray(np.rint(255 * fill).astype(np.uint8)), left, top, advance
+
+
+def _width(line: str, size: int) -> float:
+    return sum(_glyph(letter, size)[3] for letter in normalize("NFC", line))
+
+
+def _write(image: Image.Image, x: float, y: float, line: str, size: int, colour: Colour | int) -> None:
+    for letter in normalize("NFC", line):
+        mask, left, top, advance = _glyph(letter, size)
+        image.paste(colour, (round(x) + left, round(y) + top), mask)
+        x += advance
 
 
 @lru_cache(maxsize=1)
 def _caption_ink(text: str, size: int) -> Picture:
-    _, _, right, bottom = ImageDraw.Draw(Image.new("L", (1, 1))).textbbox((0, 0), text, _font(size))
-    panel = Image.new("L", (int(right) + 2 * _PADDING, int(bottom) + 2 * _PADDING))
-    ImageDraw.Draw(panel).text((_PADDING, _PADDING - 1), text, 191, _font(size))
+    lines, step = text.splitlines(), round(size * strokes.LINE_HEIGHT)
+    width = round(max(_width(line, size) for line in lines))
+    panel = Image.new("L", (width + 2 * _PADDING, step * len(lines) + 2 * _PADDING))
+    for number, line in enumerate(lines):
+        _write(panel, _PADDING, _PADDING + number * step, line, size, 191)
     return np.asarray(panel)[:, :, None]
 
 
@@ -45,9 +62,9 @@ def bar(hints: tuple[tuple[str, str], ...], size: tuple[int, int]) -> Picture:
     width, height = size
     largest = max(height * 6 // 11, 1)
     for letters in range(largest, largest // 2, -1):
-        font, gap = _font(letters), letters * 0.3
+        gap = letters * 0.3
         lengths = [
-            (font.getlength(key) + 3 * gap if key else 0, font.getlength(words)) for key, words in hints
+            (_width(key, letters) + 3 * gap if key else 0, _width(words, letters)) for key, words in hints
         ]
         spare = width - sum(map(sum, lengths))
         if spare >= 2 * gap * (len(hints) + 1):
@@ -55,24 +72,24 @@ def bar(hints: tuple[tuple[str, str], ...], size: tuple[int, int]) -> Picture:
     image = Image.new("RGB", size, _NIGHT)
     draw, space = ImageDraw.Draw(image), max(min(spare / (len(hints) + 1), 5 * gap), gap)
     left = max((spare - space * (len(hints) - 1)) / 2, gap)
+    top = (height - letters * strokes.LINE_HEIGHT) / 2 + 0.1 * letters
     for (key, words), (cap, length) in zip(hints, lengths, strict=True):
         if key:
             draw.rounded_rectangle((left, height * 0.13, left + cap - gap, height * 0.85), gap, _GOLD)
-            draw.text((left + gap, height / 2), key, _NIGHT, font, "lm")
-        draw.text((left + cap, height / 2), words, _WHITE, font, "lm")
+            _write(image, left + gap, top, key, letters, _NIGHT)
+        _write(image, left + cap, top, words, letters, _WHITE)
         left += cap + length + space
     return np.asarray(image)
 
 
 def crash_screen(cause: str, trace: str, log: Sequence[str], advice: str) -> Picture:
     width, height = SCREEN_SIZE
-    image = Image.new("RGB", SCREEN_SIZE, _NIGHT)
-    draw, top = ImageDraw.Draw(image), _MARGIN
+    image, top = Image.new("RGB", SCREEN_SIZE, _NIGHT), _MARGIN
 
     def write(rows: Sequence[str], size: int, colour: Colour) -> None:
         nonlocal top
         for row in rows:
-            draw.text((_MARGIN, top), row, colour, _font(size))
+            _write(image, _MARGIN, top, row, size, colour)
             top += size + 3
         top += 10 if rows else 0
 
@@ -94,12 +111,12 @@ def crash_screen(cause: str, trace: str, log: Sequence[str], advice: str) -> Pic
 
 def _wrapped(line: str, size: int, width: int) -> list[str]:
     rows, used = [""], 0.0
-    for character in line.expandtabs(4):
-        advance = _font(size).getlength(character)
+    for character in normalize("NFC", line.expandtabs(4)):
+        advance = _width(character, size)
         if used + advance > width:
             head, _, tail = rows.pop().rpartition(" ")
             rows += [head, tail] if head.strip() and len(tail) < 20 else [f"{head} {tail}".rstrip(), ""]
-            used = _font(size).getlength(rows[-1])
+            used = _width(rows[-1], size)
         rows[-1] += character
         used += advance
     return rows

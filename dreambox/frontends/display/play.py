@@ -16,6 +16,7 @@ from dreambox.frontends.library.state_slots import LAST_QUIT, Slots
 from dreambox.frontends.live import LiveFrontend
 from dreambox.frontends.loop.session import Session
 from dreambox.frontends.loop.stats import Stats
+from dreambox.plumbing import exported
 
 _KEYS_SECONDS, _TIPS_SECONDS = 7, 4
 
@@ -72,7 +73,8 @@ class Play:
                 self._viewer.notify("the game has changed since you quit it, so it starts anew")
             elif self.game.first_slot:
                 self._viewer.attempt("loading", partial(self.states.load, self.game.first_slot))
-            add_recent(Recent(str(self.game.path.resolve()), self.title, str(slots.folder.resolve())))
+            if not exported.game():  # or the emulator would offer the cart inside it
+                add_recent(Recent(str(self.game.path.resolve()), self.title, str(slots.folder.resolve())))
         self.follow_settings(console)
 
     def _end(self, console: Console) -> None:

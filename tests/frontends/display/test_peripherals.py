@@ -76,6 +76,19 @@ def test_closing_the_window_ends_a_stuck_cart(monkeypatch):
     assert play(monkeypatch, player(), cart).exit_code == 0
 
 
+@pytest.mark.parametrize(
+    "draw",
+    [
+        lambda text: lettering.crash_screen(text, "", [], ""),
+        lambda text: lettering.bar((("", text),), (640, 22)),
+        lambda text: lettering.captioned(np.zeros((480, 640, 3), np.uint8), text),
+    ],
+)
+def test_accented_letters_have_shapes_of_their_own(draw):
+    assert len({draw(letter).tobytes() for letter in "eéèñ\N{SNOWMAN}"}) == 5
+    assert np.array_equal(draw("e\N{COMBINING ACUTE ACCENT}"), draw("é"))
+
+
 def test_any_amount_of_text_leaves_the_crash_screens_advice_readable():
     endless = "wide 漢字 " * 5000
     crowded = lettering.crash_screen(endless, f"{endless}\n" * 99, [endless] * 50, "Advice")

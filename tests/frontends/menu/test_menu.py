@@ -19,10 +19,12 @@ from frontends.windows import (
 )
 
 from dreambox.carts.bundled import bundled_carts
+from dreambox.frontends.library.recents import recent_carts
 from dreambox.frontends.menu.navigation import left_arrow
 from dreambox.frontends.sdl import sdl2
 from dreambox.frontends.sdl.window import Window
 from dreambox.input import Button
+from dreambox.plumbing import exported
 from dreambox.settings import Settings, settings_path
 from dreambox.storage import Files
 
@@ -230,6 +232,17 @@ def test_with_no_cart_games_are_chosen_played_and_continued(monkeypatch, cart):
         yield from until(lambda picture: "Loaded" in shown.bar and corner(picture)[0] > 60)
 
     assert play(monkeypatch, player()).exit_code == 0
+
+
+def test_an_exported_game_offers_no_other_and_is_not_among_the_recent_ones(monkeypatch, cart):
+    monkeypatch.setattr(exported, "game", lambda: exported.ExportedGame("Counter", cart.name))
+
+    def player():
+        yield from opening_the_menu()
+        assert "Save state" in labels() and "Games" not in labels()
+
+    play(monkeypatch, player(), cart)
+    assert not recent_carts()
 
 
 def test_a_dropped_cart_plays_only_once_it_is_trusted(monkeypatch, cart):
