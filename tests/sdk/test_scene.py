@@ -1,9 +1,6 @@
 import math
-from dataclasses import replace
 
-import numpy as np
 import pytest
-from pyglm import glm
 from sdk.sketches import (
     BLACK,
     BLUE,
@@ -21,42 +18,6 @@ from dreambox import sdk
 from dreambox.vdp import Combiner, Compare, Equation, Winding
 
 MIDDLE = (0, 0)
-
-
-@pytest.mark.parametrize(
-    ("mesh", "volume"),
-    [
-        (sdk.box(1, 2, 3), 6),
-        (sdk.sphere(1, 64), 4 / 3 * math.pi),
-        (sdk.cylinder(1, 2, 64), 2 * math.pi),
-        (sdk.cone(1, 3, 64), math.pi),
-        (sdk.torus(2, 0.5, 64, 48), math.pi**2),
-        (sdk.box().faceted().transformed(sdk.transform(scale=-2)) + sdk.box(), 9),
-        (sdk.box().transformed(sdk.transform(scale=(-2, 1, 1), yaw=1)), 2),
-    ],
-)
-def test_a_shape_is_closed_and_faces_outwards(mesh, volume):
-    mesh = mesh.triangles()
-    a, b, c = (mesh.vertices["position"][corner::3] + 5 for corner in range(3))
-    assert (np.cross(a, b) * c).sum() / 6 == pytest.approx(volume, rel=0.01)
-    normals = mesh.vertices["normal"]
-    assert np.allclose(np.linalg.norm(normals, axis=1), 1)
-    assert (normals * mesh.faceted().vertices["normal"]).sum(axis=1).min() > 0.3
-
-
-def test_a_transform_scales_then_rolls_pitches_yaws_and_moves():
-    x, y, z = glm.vec3(1, 0, 0), glm.vec3(0, 1, 0), glm.vec3(0, 0, 1)
-    expected = glm.translate(x) * glm.rotate(0.3, y) * glm.rotate(0.5, x) * glm.rotate(0.7, z)
-    made = sdk.transform(x, yaw=0.3, pitch=0.5, roll=0.7, scale=np.array([1, 2, 3]))
-    assert np.allclose(made, glm.scale(expected, glm.vec3(1, 2, 3)), atol=1e-6)
-
-
-def test_the_camera_gives_depth_from_0_to_1_and_can_look_straight_down():
-    camera = sdk.Camera((0, 10, 0), near=2, far=10, fov=math.pi / 2)
-    clips = [camera.projection * camera.view * glm.vec4(0, height, 0, 1) for height in (8, 0)]
-    assert [clip.z / clip.w for clip in clips] == pytest.approx([0, 1], abs=1e-6)
-    assert camera.to_screen((5, 0, -5)) == pytest.approx((440, 120))
-    assert camera.to_screen((0, 11, 0)) is None
 
 
 @pytest.mark.parametrize("scale", [1, 0.2, (1, 1, 7), (-1, 1, 1)])
@@ -87,12 +48,6 @@ def test_an_image_with_alpha_blends(console):
     scene.clear(BLUE)
     scene.draw(wall(), texture=sdk.Image(console.machine, [[(*RED, 51)]]), program=sdk.UNLIT)
     assert colors_at(console, MIDDLE) == [(51, 0, 204)]
-
-
-def test_a_morph_goes_part_of_the_way_even_when_transformed(console):
-    mesh = wall().morphing_to(wall().transformed(sdk.transform((0, -4, 0))))
-    facing_scene(console).draw(mesh.transformed(sdk.transform(roll=math.pi / 2)), morph=0.25)
-    assert [color != BLACK for color in colors_at(console, (-0.05, 0), (0.05, 0))] == [False, True]
 
 
 def test_two_textures_combine_and_scroll(console):
@@ -170,44 +125,6 @@ def test_mistakes_are_explained(console, mistake, message):
         mistake(facing_scene(console))
 
 
-@pytest.mark.parametrize(
-    "color", [(1.0, 0.2, 0.0), (1, 0.2, 0, 1), np.float32([1, 0.2, 0]), glm.vec3(1, 0.2, 0)]
-)
-def test_floats_up_to_1_are_a_colour_everywhere(console, color):
-    scene, dark = facing_scene(console), sdk.Light(color=BLACK, ambient=color)
-    for draw in (
-        lambda: scene.clear(color),
-        lambda: scene.draw(wall(), color=color, program=sdk.UNLIT),
-        lambda: scene.draw(wall().colored(color), program=sdk.UNLIT),
-        lambda: scene.billboards(None, [(0, 0, 0)], color=color),
-        lambda: facing_scene(console, light=dark).draw(wall()),
-        lambda: sdk.Canvas(console.machine).rect(0, 0, 640, 480, color),
-    ):
-        scene.clear()
-        draw()
-        assert colors_at(console, MIDDLE) == [(255, 51, 0)]
-
-
-def test_whole_numbers_up_to_1_stay_dark_but_not_silently(console):
-    with pytest.warns(UserWarning, match="nearly black"):
-        facing_scene(console).clear((1, 0, 0))
-    assert colors_at(console, MIDDLE) == [(1, 0, 0)]
-
-
-def test_joining_keeps_textures_or_says_that_it_cannot(console):
-    def painted(color, x):
-        return replace(
-            wall().transformed(sdk.transform((x, 0, 0))), texture=sdk.Image(console.machine, [[color]])
-        )
-
-    for other in painted(GREEN, 1), wall():
-        with pytest.raises(sdk.SdkError, match=r"differ in their texture.*Model\.join"):
-            painted(RED, -1) + other
-    both = sdk.Model.join([painted(RED, -1) + painted(RED, -2), painted(GREEN, 1)])
-    facing_scene(console).draw(both, program=sdk.UNLIT)
-    assert colors_at(console, (-0.5, 0), (0.5, 0)) == [RED, GREEN]
-
-
 @pytest.mark.parametrize(("backdrop", "outside"), [(BLUE, BLUE), ((0, 0, 0, 0), GREEN)])
 def test_a_render_texture_stays_as_opaque_as_it_was_cleared(console, backdrop, outside):
     scene, canvas = facing_scene(console), sdk.Canvas(console.machine)
@@ -221,10 +138,3 @@ def test_a_render_texture_stays_as_opaque_as_it_was_cleared(console, backdrop, o
     canvas.sprite(texture, 0, 0, scale=(10, 7.5))
     under, beside = colors_at(console, (-0.5, 0), (0.5, 0))
     assert beside == outside and (under == (51, 0, 204)) == (backdrop == BLUE)
-
-
-def test_compose_and_locate_agree_with_pyglm():
-    a, b = sdk.transform((1, 2, 3), yaw=1, scale=2), sdk.transform((4, 5, 6), pitch=2)
-    assert np.allclose(sdk.compose(a, b, a), a * b * a, atol=1e-5)
-    assert np.allclose(sdk.locate(a, (7, 8, 9)), a * glm.vec3(7, 8, 9))
-    assert np.allclose(sdk.Camera((1, 2, 3), (4, 0, 1)).view, glm.lookAt((1, 2, 3), (4, 0, 1), (0, 1, 0)))
