@@ -16,7 +16,8 @@ from dreambox.formats.pictures.picture import Picture, Transparency
 
 MAX_BYTES = 16 << 20  # of an OBJ, and of all its libraries: parsing takes many times as much memory
 MAX_LIBRARIES = 256
-NUMBER = r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?"
+NUMBER = r"[-+]?(?:\d+(?:\.\d*|,\d+)?|\.\d+)(?:[eE][-+]?\d+)?"  # some tools write their country's comma
+REMARK = re.compile(r"\s#(?:\s+[^\d\s].*)?$")  # not the end of a name, such as 3ds Max's "Material #25"
 OPTION = re.compile(
     rf"-(?:([ost]|mm)((?:\s+{NUMBER}(?=\s)){{1,3}})|(blend[uv]|bm|boost|cc|clamp|imfchan|texres|type)\s+(\S+))\s+"
 )
@@ -26,13 +27,18 @@ MAPS = "map_", "bump", "disp", "decal", "refl", "norm"
 def statements(data: bytes) -> Iterator[tuple[int, str, str]]:
     """The number, the keyword in lower case, and the rest, of each line that has any."""
     started = ""
-    for number, line in enumerate(data.decode("utf-8-sig", "replace").splitlines(), 1):
+    for number, text in enumerate([*data.decode("utf-8-sig", "replace").splitlines(), ""], 1):
+        line = (REMARK.sub("", text.rstrip()) if "#" in text else text).strip()
         if line.endswith("\\") and not line.startswith("#"):
             started += line[:-1] + " "
             continue
         words, started = (started + line).split(None, 1), ""
         if words and not words[0].startswith("#"):
             yield number, words[0].lower(), words[1].strip() if len(words) > 1 else ""
+
+
+def _numbers_in(text: str) -> list[float]:
+    return [float(number.replace(",", ".")) for number in re.findall(NUMBER, text)]
 
 
 @dataclass
@@ -43,10 +49,9 @@ class Material:
 
     def numbers(self, key: str, count: int, default: float) -> list[float]:
         """One number stands for all three of a colour."""
-        found = re.findall(NUMBER, self.settings.get(key, "").partition("#")[0])
-        if self.settings.get(key, "").startswith("spectral"):
-            found = []
-        values = finite(list(map(float, found)) or [default], f"a material's {key}").tolist()
+        text = self.settings.get(key, "").partition("#")[0]
+        found = [] if text.startswith("spectral") else _numbers_in(text)
+        values = finite(found or [default], f"a material's {key}").tolist()
         return list(values[:count] if len(values) >= count else values[:1] * count)
 
 
@@ -115,7 +120,7 @@ class Library:
             options[option[1] or option[3]], end = option[2] or option[4], option.end()
         rest = rest[end:]
         scale, offset = (
-            finite([*map(float, options.get(name, "").split()), default, default][:2], f"a map's -{name}")
+            finite([*_numbers_in(options.get(name, "")), default, default][:2], f"a map's -{name}")
             for name, default in (("s", 1), ("o", 0))
         )
         uvs = np.asarray((shape.uvs * scale + offset) * (1, -1) + (0, 1), np.float32)
@@ -131,7 +136,8 @@ class Library:
 
     def _with_opacity_map(self, shape: Primitive, material: Material) -> Primitive:
         stencil = self._paint(replace(shape, texture=None), material, "map_d").texture
-        if stencil is None:
+        # Tools name the colour's own picture to ask for its alpha, even if it has none.
+        if stencil is None or (shape.texture and shape.texture.picture is stencil.picture):
             return shape
         channel = 1 if stencil.picture.transparency() is Transparency.OPAQUE else 3  # else its brightness
         opacity = stencil.picture.rgba()[..., channel]

@@ -68,7 +68,7 @@ class Parser:
         elif keyword == "g":
             self._group = rest
         elif keyword == "s":
-            self._smoothing = self._smoothing_groups.setdefault(rest, len(self._smoothing_groups))
+            self._smoothing = self._smoothing_groups.setdefault(rest.lower(), len(self._smoothing_groups))
         elif keyword == "usemtl":
             self._material = rest
         elif keyword == "mtllib":

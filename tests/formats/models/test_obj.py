@@ -53,6 +53,8 @@ def test_a_concave_face_keeps_its_area_and_its_side(first, step, axes):
         FACE.replace("1/1 2/2 3/3", "-3/-3 \\\n -2/-2/ -1/-1"),
         FACE.replace("v 1 0 0", "  v 1,0 0 0 1"),
         f"f 1/1 2/2 3/3\n{POINTS}",
+        FACE.replace("2/2 3/3\n", "\\ \n2/2 3/3 \\"),
+        f"  # from C:\\art\\\n{FACE}",
     ],
 )
 def test_ways_of_writing_one_face(text):
@@ -69,7 +71,12 @@ def test_vertex_colours_go_with_uvs_and_a_bare_face_spoils_neither(color):
 
 
 @pytest.mark.parametrize(
-    ("groups", "normal"), [((1, 1), (0, 1, 1)), ((1, 2), (0, 0, 1)), (("off",) * 2, (0, 0, 1))]
+    ("groups", "normal"),
+    [
+        ((1, 1), (0, 1, 1)),
+        ((1, 2), (0, 0, 1)),
+        *(((off, off), (0, 0, 1)) for off in ("off", "OFF", "0 # flat")),
+    ],
 )
 def test_faces_are_smooth_within_a_group(groups, normal):
     primitive = only(f"{POINTS}v 0 0 1\ns {groups[0]}\nf 1 2 3\ns {groups[1]}\nf 1 4 2")
@@ -125,6 +132,28 @@ def test_an_opacity_map_and_emission():
     base, glow = dressed("map_Kd t\nmap_d s\nKe 1 0 0", t=PNG, s=stencil)
     assert base.texture.picture.rgba().tolist() == [[[0, 255, 0, 0], [0, 255, 0, 200]]] * 2
     assert glow.glow and glow.colors[0].tolist() == [255, 0, 0, 255]
+
+
+def test_a_picture_without_alpha_is_not_its_own_opacity_map():
+    (primitive,) = dressed("map_Kd t\nmap_d t", t=encoded(Image.new("RGB", (1, 1), (90, 40, 0))))
+    assert primitive.texture.picture.rgba().tolist() == [[[90, 40, 0, 255]]]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [("", ""), (".", ","), ("\n", " # a remark, 2 words\n"), ("\n", " #\n")]
+)
+def test_ways_of_writing_one_material(old, new):
+    material = "Kd 0.8 0.2 0.4\nd 0.6\nKe 0.2 0 0\nmap_Ke -s 2.5 1.5 1 t\n"
+    base, glow = dressed(material.replace(old, new), t=PNG)
+    assert base.colors[0].tolist() == [204, 51, 102, 153] and glow.colors[0, 0] == 51
+    assert glow.uvs.tolist() == [[0, 1], [2.5, 1], [0, -0.5]]
+
+
+def test_a_name_keeps_its_number_but_not_a_remark():
+    nodes = read(
+        POINTS + "".join(f"o {name}\nf 1 2 3\n" for name in ("Box #25", "Box # 3", "Door # of oak"))
+    ).nodes
+    assert [node.name for node in nodes] == ["Box #25", "Box # 3", "Door"]
 
 
 def test_what_is_missing_or_cannot_be_shown_is_noted():
