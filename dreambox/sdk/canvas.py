@@ -56,7 +56,7 @@ class Canvas:
         x: float,
         y: float,
         *,
-        scale: float | tuple[float, float] = 1,
+        scale: float | Sequence[float] = 1,
         angle: float = 0,
         color: Color = WHITE,
         source: Sequence[float] | None = None,
@@ -73,7 +73,7 @@ class Canvas:
         x_inset, y_inset = math.copysign(inset, width), math.copysign(inset, height)
         right, bottom = left + width - x_inset, top + height - y_inset
         uvs = (left + x_inset) * u, (top + y_inset) * v, right * u, bottom * v
-        across, down = scale if isinstance(scale, tuple) else (scale, scale)
+        across, down = (scale, scale) if isinstance(scale, (int, float, np.number)) else scale
         width, height = width * across, height * down
         left, top = -anchor[0] * width, -anchor[1] * height
         quad = QUAD.pack(x, y, 0, angle, left, top, left + width, top + height, *uvs, color_bytes(color))
@@ -94,6 +94,8 @@ class Canvas:
         """A sprite at each (x, y). `scale`, `angle`, `color` and `source` are one value, or one for each."""
         style, u, v = _style_of(image, blend)
         parts = np.atleast_2d((0, 0, image.width, image.height) if source is None else source)
+        if not parts.size and not np.size(positions):
+            return
         if parts.shape[1:] != (4,):
             raise SdkError(f"a source is (x, y, width, height), not of shape {parts.shape}")
         corner, size = parts[:, :2], parts[:, 2:]

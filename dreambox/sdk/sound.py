@@ -1,6 +1,5 @@
 """Sound effects, music, and a listener who hears sounds from their places in the world."""
 
-import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -15,7 +14,7 @@ from dreambox.audio.synth.soundfont import SoundFont, decompressed
 from dreambox.formats.errors import FormatError
 from dreambox.formats.sounds import Decoder
 from dreambox.sdk.errors import SdkError
-from dreambox.sdk.space import Camera, Vector, vec3
+from dreambox.sdk.space import Camera, Vector, cross, length, vec3, xyz
 
 
 @contextmanager
@@ -146,19 +145,10 @@ class Listener:
         # In Python's floats, which give the same bits on every CPU.
         ear, target, source = (vec3(point) for point in (self.camera.position, self.camera.target, position))
         x, y, z = source - ear
-        (ahead_x, ahead_y, ahead_z), (up_x, up_y, up_z) = target - ear, vec3(self.camera.up)
-        right = (
-            ahead_y * up_z - ahead_z * up_y,
-            ahead_z * up_x - ahead_x * up_z,
-            ahead_x * up_y - ahead_y * up_x,
-        )
+        right = cross(xyz(target - ear), xyz(self.camera.up))
         right = right if any(right) else (1, 0, 0)  # straight down, as the camera has it
-        distance = max(_length(x, y, z), self._near)
-        pan = (x * right[0] + y * right[1] + z * right[2]) / (_length(*right) * distance)
+        distance = max(length((x, y, z)), self._near)
+        pan = (x * right[0] + y * right[1] + z * right[2]) / (length(right) * distance)
         # It falls as 1 / distance, less what that would leave at `far`.
         floor = self._near / self._far
         return {"volume": volume * max(self._near / distance - floor, 0) / (1 - floor), "pan": pan}
-
-
-def _length(x: float, y: float, z: float) -> float:
-    return math.sqrt(x * x + y * y + z * z)

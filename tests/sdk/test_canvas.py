@@ -32,6 +32,7 @@ def test_many_sprites_at_once_are_the_same_as_one_by_one(console):
     [
         ({"scale": 10, "angle": math.pi / 2}, [BLUE, RED, WHITE, GREEN]),
         ({"scale": (-10, 10)}, [GREEN, RED, WHITE, BLUE]),
+        ({"scale": [10, -10]}, [BLUE, WHITE, RED, GREEN]),
         ({"scale": (20, 10), "source": (24, 0, 24, 48)}, [GREEN, GREEN, WHITE, WHITE]),
     ],
 )

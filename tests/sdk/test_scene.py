@@ -1,5 +1,6 @@
 import math
 
+import numpy as np
 import pytest
 from sdk.sketches import (
     BLACK,
@@ -118,6 +119,21 @@ def test_a_carts_own_settings_do_not_change_a_draw(console):
         (lambda scene: sdk.Camera((0, 0, 0)).view, "position and target"),
         (lambda scene: sdk.Mesh.of([(0, 0, 0)], [(0, 1, 2)]), "do not make a mesh"),
         (lambda scene: wall().morphing_to(sdk.box()), "cannot morph"),
+        (lambda scene: wall().morphing_to(wall()).morphing_to(wall()), "already has"),
+        (lambda scene: sdk.Mesh.of(np.eye(4, 3), [(0, 1, 2, 3)] * 3), "faces are rows of 3"),
+        (lambda scene: sdk.Mesh.of(np.eye(9, 2)), "positions are rows of 3"),
+        (lambda scene: scene.shadows(sdk.Solid(), np.eye(3, 2)), "positions are rows of 3"),
+        (lambda scene: wall().colored([RED, BLUE]), "one for each point, not 2"),
+        (lambda scene: sdk.lathe([(1, 1), (1, 0)], colors=[RED] * 3), "one for each point, not 3"),
+        (lambda scene: wall() + sdk.Model(), "Model.join"),
+        (lambda scene: sdk.Model([sdk.Model()]), "Model.join"),
+        (lambda scene: scene.shadows(wall(), []), "a Solid, not a Mesh"),
+        (lambda scene: sdk.Character(wall()), "a Solid, not a Mesh"),
+        (lambda scene: sdk.FollowCamera(sdk.Model()), "a Solid, not a Model"),
+        (
+            lambda scene: (setattr(scene, "light", sdk.PointLight((0, 0, 0))), scene.draw(wall())),
+            "scene.lights",
+        ),
     ],
 )
 def test_mistakes_are_explained(console, mistake, message):

@@ -9,6 +9,7 @@ from dreambox.plumbing.trig import sin_cos
 from dreambox.sdk.collision.checks import number, triple
 from dreambox.sdk.collision.kernels.vectors import UP, Triple, along
 from dreambox.sdk.collision.solid import Solid
+from dreambox.sdk.errors import check_kind
 from dreambox.sdk.space import Camera, Vector
 
 MAX_PITCH = math.radians(89)
@@ -36,6 +37,7 @@ class FollowCamera(Camera):
         pitch: float = 0.4,
         **lens: Any,
     ) -> None:
+        check_kind(solid, Solid, "what a camera keeps out of")
         super().__init__(**lens)
         self.solid, self.distance, self.above, self.yaw, self.pitch = solid, distance, above, yaw, pitch
         self.boom, self._tilt = distance, 0.0

@@ -12,6 +12,7 @@ from dreambox.sdk.collision.kernels import entries
 from dreambox.sdk.collision.kernels.vectors import ZERO
 from dreambox.sdk.collision.kernels.walking import Body
 from dreambox.sdk.collision.solid import Piece, Solid
+from dreambox.sdk.errors import check_kind
 from dreambox.sdk.space import Vector
 
 MIN_RADIUS = 1e-3
@@ -36,6 +37,7 @@ class Character:
         slope: float = math.radians(50),
         gravity: float = 20,
     ) -> None:
+        check_kind(solid, Solid, "what a character walks in")
         self.solid, self.radius, self.height = solid, radius, height
         self.step, self.slope, self.gravity = step, slope, gravity
         self._body = Body()

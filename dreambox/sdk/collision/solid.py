@@ -15,12 +15,11 @@ from dreambox.sdk.collision.kernels import entries
 from dreambox.sdk.collision.kernels.queries import NO_PIECE, Contact, Level, PieceTree
 from dreambox.sdk.collision.kernels.trees import Box
 from dreambox.sdk.errors import SdkError
-from dreambox.sdk.space import Vector, matrices_of
+from dreambox.sdk.space import IDENTITY, Vector, matrices_of
 
 MAX_TRIANGLES = 1 << 23  # of one piece, which takes over a gigabyte to build
 BOX = np.dtype((np.void, ctypes.sizeof(Box)))
 RAY, CONTACT = struct.Struct("8d"), struct.Struct("q7d")  # `Ray` and `Contact`, several times quicker
-IDENTITY = glm.mat4()
 
 Transforms = Any  # one glm.mat4, or many as `Scene.draw_many` takes them
 

@@ -16,7 +16,7 @@ def _code(program: vu.Program | bytes) -> Code:
 def _stock(
     program: vu.Program, lighting: Lighting = Lighting.NONE, lamplit: vu.Program = programs.LAMPLIT_FOG
 ) -> bytes:
-    fogged, morphs = program is not programs.LIT, program is programs.MORPH
+    fogged, morphs = program is not programs.LIT, program in (programs.MORPH, programs.BRIGHT_MORPH)
     return bytes(Shading(_code(program), _code(lamplit), lighting, fogged, True, morphs))
 
 
@@ -26,6 +26,7 @@ MORPH = _stock(programs.MORPH, Lighting.ALL, programs.LAMPLIT_MORPH)
 BAKED = _stock(programs.FOG, Lighting.BAKED)
 NEW_LAMPS = _stock(programs.FOG, Lighting.NEW_LAMPS)
 BRIGHT = _stock(programs.BRIGHT)
+BRIGHT_MORPH = _stock(programs.BRIGHT_MORPH)
 LIGHTMAP = _stock(programs.LIGHTMAP)
 _BY_PROGRAM = {
     programs.LIT: LIT,

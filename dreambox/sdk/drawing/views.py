@@ -9,7 +9,7 @@ from pyglm import glm
 
 from dreambox.jit import span_of
 from dreambox.sdk.drawing.records import MAX_LAMPS, Lamp, View
-from dreambox.sdk.errors import SdkError
+from dreambox.sdk.errors import SdkError, check_kind
 from dreambox.sdk.lighting.lights import Fog, Light, PointLight
 from dreambox.sdk.meshes.vertices import along
 from dreambox.sdk.paint import rgba
@@ -63,6 +63,7 @@ class Views:
         return lights[:], [each.fields for each in self._packed]
 
     def _make(self, camera: Camera, light: Light, fog: Fog | None) -> View:
+        check_kind(light, Light, "point lights go in scene.lights, and scene.light")
         if fog and not fog.near < fog.far:
             raise SdkError(f"the fog's near must be less than its far: {fog}")
         to_view, lamps = camera.view.to_list(), self._lamps.copy()

@@ -103,7 +103,7 @@ class Font:
         if self._page and self._x + width > self._page.width:
             self._x, self._y, self._row_height = 0, self._y + self._row_height, 0
         if not self._page or self._y + height > self._page.height or width > self._page.width:
-            side = power_of_two(max(min(10 * self.size, 512), width, height))
+            side = power_of_two(max(min(int(10 * self.size), 512), width, height))
             self._page = self._vdp.alloc_texture(side, side, TextureFormat.RGBA4444)
             self._pool.add(self._page)
             self._pages.append(self._page)

@@ -7,9 +7,9 @@ from numpy.typing import ArrayLike
 
 from dreambox.plumbing.trig import sin_cos
 from dreambox.sdk.collision import Solid
-from dreambox.sdk.errors import SdkError
+from dreambox.sdk.errors import SdkError, check_kind
 from dreambox.sdk.meshes.mesh import EMPTY, Mesh
-from dreambox.sdk.meshes.vertices import VERTEX
+from dreambox.sdk.meshes.vertices import VERTEX, in_threes
 from dreambox.sdk.paint import Blend
 from dreambox.sdk.space import Points
 
@@ -31,8 +31,9 @@ CORNERS = np.column_stack(
 
 
 def blobs(ground: Solid, positions: Points, radius: ArrayLike, darkness: float) -> Mesh:
+    check_kind(ground, Solid, "the ground for shadows")
     try:
-        middles = np.array(positions, float).reshape(-1, 1, 3)
+        middles = in_threes(np.array(positions, float), "positions")[:, None]
         radii = np.broadcast_to(np.reshape(radius, (-1, 1)), (len(middles), 1))
     except (TypeError, ValueError) as error:
         raise SdkError(f"give a list of (x, y, z), and one radius or one for each: {error}") from None

@@ -12,10 +12,19 @@ from pyglm import glm
 from dreambox.sdk.drawing import shadings
 from dreambox.sdk.drawing.parts import Pass, make_part
 from dreambox.sdk.drawing.records import UNSET
-from dreambox.sdk.errors import SdkError
+from dreambox.sdk.errors import SdkError, check_kind
 from dreambox.sdk.images.image import Paintable, content_of
-from dreambox.sdk.meshes.vertices import VERTEX, along, copy_of, face_normals, layout_of, normal_axes, unit
-from dreambox.sdk.paint import WHITE, Blend, colors_of
+from dreambox.sdk.meshes.vertices import (
+    VERTEX,
+    along,
+    copy_of,
+    face_normals,
+    in_threes,
+    layout_of,
+    normal_axes,
+    unit,
+)
+from dreambox.sdk.paint import WHITE, Blend, colors_of, paint
 from dreambox.vdp import Topology
 
 _SETTINGS = "texture", "two_sided", "strip", "blend", "lit", "backlit", "lightmap", "lines"
@@ -79,11 +88,12 @@ class Mesh:
     ) -> "Mesh":
         """From points, and rows of three indices into them. Without `normals`, each face is flat."""
         try:
-            points = np.asarray(positions, np.float32).reshape(-1, 3)
+            points = in_threes(np.asarray(positions, np.float32), "positions")
             vertices = np.zeros(len(points), VERTEX)
             vertices["position"], vertices["uv"], vertices["color"] = points, uvs, colors_of(colors)
             vertices["normal"] = 0 if normals is None else normals
-            vertices = vertices if faces is None else vertices[np.ravel(faces).astype(int)]
+            if faces is not None:
+                vertices = vertices[in_threes(np.asarray(faces, int), "faces").ravel()]
         except (IndexError, TypeError, ValueError) as error:
             raise SdkError(f"these arrays do not make a mesh: {error}") from None
         if len(vertices) % 3:
@@ -94,6 +104,8 @@ class Mesh:
     def join(cls, meshes: Iterable["Mesh"]) -> "Mesh":
         """Many as one, which takes one draw. They must have the same texture."""
         given = list(meshes)
+        for each in given:
+            check_kind(each, Mesh, "Model.join takes models, but each part of a mesh")
         parts = [part for part in given if len(part.records)] or given[:1] or [EMPTY]
         for part in parts:
             _check_alike(parts[0], part)
@@ -131,7 +143,7 @@ class Mesh:
     def colored(self, colors: ArrayLike) -> "Mesh":
         """With one colour, or one for each vertex."""
         vertices = copy_of(self.records)
-        vertices["color"] = colors_of(colors)
+        paint(vertices, colors_of(colors))
         return self.remade(vertices)
 
     def faceted(self) -> "Mesh":
@@ -158,6 +170,8 @@ class Mesh:
 
     def with_inputs(self, **inputs: ArrayLike) -> "Mesh":
         """With more VU inputs, in the next slots: each is 1 to 4 numbers, or such a row for each vertex."""
+        if repeated := inputs.keys() & self.inputs:
+            raise SdkError(f"the mesh already has the input {min(repeated)}")
         arrays = {name: np.atleast_2d(np.asarray(rows, np.float32)) for name, rows in inputs.items()}
         fields = [(name, "<f4", (array.shape[1],)) for name, array in arrays.items()]
         vertices = np.zeros(len(self.records), self.records.dtype.descr + fields)
@@ -206,7 +220,7 @@ class Mesh:
         part = make_part(vertices, topology, self.two_sided, blend, self.sealed)
         part.backlit = self.backlit and self.two_sided
         if "position_change" in self.inputs:
-            usual = shadings.MORPH, shadings.MORPH
+            usual = (shadings.MORPH if self.lit else shadings.BRIGHT_MORPH,) * 2
         elif not self.lit:
             usual = shadings.BRIGHT, shadings.BRIGHT
         elif part.light_offset == UNSET or not part.standard:

@@ -10,7 +10,7 @@ from dreambox.plumbing.trig import sin_cos
 from dreambox.sdk.errors import SdkError
 from dreambox.sdk.meshes.mesh import EMPTY, Mesh
 from dreambox.sdk.meshes.vertices import VERTEX, unit
-from dreambox.sdk.paint import WHITE, colors_of
+from dreambox.sdk.paint import WHITE, colors_of, paint
 from dreambox.sdk.space import transform
 
 
@@ -29,7 +29,8 @@ def surface(points: ArrayLike, *, colors: ArrayLike = WHITE, tiles: tuple[float,
         if np.abs(grid[edge] - grid[edge, 0]).max() < 1e-9:  # the row is a single point
             normals[edge] = normals[neighbour, 1:].sum(axis=0)
     vertices = np.empty((rows, columns), VERTEX)
-    vertices["position"], vertices["normal"], vertices["color"] = grid, unit(normals), colors_of(colors)
+    vertices["position"], vertices["normal"] = grid, unit(normals)
+    paint(vertices, colors_of(colors))
     vertices["uv"][..., 0] = np.arange(columns) * (tiles[0] / (columns - 1))
     vertices["uv"][..., 1] = np.arange(rows)[:, None] * (tiles[1] / (rows - 1))
     index = np.arange(rows * columns).reshape(rows, columns)

@@ -42,6 +42,13 @@ def copy_of(vertices: NDArray[Any]) -> NDArray[Any]:
     return np.frombuffer(bytearray(vertices.tobytes()), vertices.dtype)
 
 
+def in_threes(array: NDArray[Any], what: str) -> NDArray[Any]:
+    """As rows of three. A plain reshape would make nonsense of (x, y) points, or of faces of four corners."""
+    if array.ndim > 1 and array.shape[-1] % 3:
+        raise SdkError(f"{what} are rows of 3 numbers, not of {array.shape[-1]}")
+    return array.reshape(-1, 3)
+
+
 def dot(a: NDArray[Any], b: NDArray[Any]) -> NDArray[Any]:
     """Along the last axis, in a fixed order."""
     return np.asarray(a[..., 0] * b[..., 0] + a[..., 1] * b[..., 1] + a[..., 2] * b[..., 2])

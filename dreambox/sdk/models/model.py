@@ -12,7 +12,7 @@ from pyglm import glm
 from dreambox.sdk.drawing.parts import Pass
 from dreambox.sdk.drawing.records import UNSET
 from dreambox.sdk.drawing.skinning import Deformer
-from dreambox.sdk.errors import SdkError
+from dreambox.sdk.errors import SdkError, check_kind
 from dreambox.sdk.lighting.lights import Light, PointLight
 from dreambox.sdk.meshes.mesh import Mesh
 from dreambox.sdk.meshes.vertices import copy_of
@@ -35,6 +35,8 @@ class Model:
 
     def __init__(self, meshes: Iterable[Mesh] = ()) -> None:
         self._members = tuple(map(Member, meshes))
+        for member in self._members:
+            check_kind(member.at_rest, Mesh, "Model.join takes models, but each part given to Model")
         self._rig, self._root = _NO_RIG, IDENTITY
 
     @classmethod
@@ -170,7 +172,7 @@ class Model:
 
     @cached_property
     def _passes_at_rest(self) -> tuple[Pass, ...]:
-        """None, if a mesh must be copied afresh for each draw."""
+        """Empty, if a mesh must be copied afresh for each draw."""
         lasting = all(mesh.records.flags.c_contiguous for mesh in self.meshes)
         return tuple(each for mesh in self.meshes for each in mesh.passes()) if lasting else ()
 

@@ -101,9 +101,7 @@ class Pose:
 
     def for_rig(self, rig: Rig) -> "Pose":
         """Itself, if it fits: a pose serves any model with the same nodes, such as one loaded again."""
-        if rig is not self.rig and (rig.numbers, rig.first_weights) != (
-            self.rig.numbers,
-            self.rig.first_weights,
-        ):
-            raise SdkError(f"a pose of {self.rig.name} does not fit {rig.name}, which has other nodes")
+        own = self.rig
+        if rig is not own and (rig.numbers, rig.first_weights) != (own.numbers, own.first_weights):
+            raise SdkError(f"a pose of {own.name} does not fit {rig.name}, which has other nodes")
         return self

@@ -34,3 +34,8 @@ def test_a_truetype_font_is_as_pillow_draws_it_across_several_textures(disc):
         console.machine.vdp.clear_color(BLACK)
         canvas.text(letter, 20, 30, font=font)
         assert np.abs(console.screen[..., 0] - np.asarray(expected, int)).max() <= 9  # half a 4-bit step
+
+
+def test_a_size_need_not_be_whole(console):
+    small, between, large = (sdk.Font(console.machine, size).measure("M" * 9)[0] for size in (20, 22.5, 25))
+    assert small < between < large

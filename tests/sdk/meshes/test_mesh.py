@@ -25,3 +25,9 @@ def test_joining_keeps_textures_or_says_that_it_cannot(console):
     both = sdk.Model.join([painted(RED, -1) + painted(RED, -2), painted(GREEN, 1)])
     facing_scene(console).draw(both, program=sdk.UNLIT)
     assert colors_at(console, (-0.5, 0), (0.5, 0)) == [RED, GREEN]
+
+
+def test_a_mesh_that_is_not_lit_stays_bright_as_it_morphs(console):
+    mesh = replace(wall().morphing_to(wall().transformed(sdk.transform((4, 0, 0)))), lit=False)
+    facing_scene(console, light=sdk.Light(color=BLACK, ambient=BLACK)).draw(mesh, morph=0.25, color=RED)
+    assert colors_at(console, (-0.05, 0), (0.05, 0)) == [BLACK, RED]
