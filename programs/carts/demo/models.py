@@ -82,10 +82,8 @@ def flames() -> sdk.Mesh:
 
 def wake() -> sdk.Mesh:
     """Foam that spreads behind the craft."""
-    behind, across = (
-        np.array([-2.6, -0.5, 2, 4, 7, 11])[:, None],
-        np.array([-1.25, -1, -0.6, -0.3, 0, 0.3, 0.6, 1, 1.25]),
-    )
+    behind = np.array([-2.6, -0.5, 2, 4, 7, 11])[:, None]
+    across = np.array([-1.25, -1, -0.6, -0.3, 0, 0.3, 0.6, 1, 1.25])
     alpha = np.array([0, 1, 1, 0.9, 0.6, 0])[:, None] * (0, 255, 110, 60, 10, 60, 110, 255, 0)
     points = np.dstack(np.broadcast_arrays((1.5 + 0.36 * behind) * across, 0.06, behind))
     return sdk.surface(points, colors=with_alpha(WHITE, alpha), tiles=(0.7, 0.5))

@@ -36,10 +36,8 @@ class Particles:
         self._next += count
         self._frames_left = max(self._frames_left, seconds * FPS + 1)
         chance = self._random.random((count, 4))
-        self._positions[slots], self._velocities[slots] = (
-            at,
-            np.add(velocity, np.multiply(2 * chance[:, :3] - 1, spread)),
-        )
+        self._positions[slots] = at
+        self._velocities[slots] = np.add(velocity, np.multiply(2 * chance[:, :3] - 1, spread))
         self._sizes[slots], self._colors[slots] = size * (0.6 + 0.8 * chance[:, 3]), color
         self._life[slots], self._fade[slots] = 1, 1 / (seconds * FPS)
 

@@ -57,14 +57,9 @@ class Scenery:
     def __init__(self, machine: Machine, assets: sdk.Assets, scene: sdk.Scene) -> None:
         self._scene, self._chance = scene, random.Random(11)
         self._cliff, self._breeze = assets.program("vu/cliff.vu"), assets.program("vu/breeze.vu")
-        self._bumps, self._frond = (
-            assets.image("art/rock.png"),
-            assets.image("art/frond.png", wrap=Wrap.CLAMP),
-        )
-        self._chevrons, self._cloth = (
-            assets.animation("art/chevrons.gidf", fps=12),
-            assets.image("art/banner.png"),
-        )
+        self._bumps, self._cloth = assets.image("art/rock.png"), assets.image("art/banner.png")
+        self._frond = assets.image("art/frond.png", wrap=Wrap.CLAMP)
+        self._chevrons = assets.animation("art/chevrons.gidf", fps=12)
         self._rays = _light_strip(machine)
         self._rocks, self._solids, self._slipways = Layer(), Layer(), Layer()
         self._trifles, self._banner = Layer(two_sided=True), Layer(two_sided=True)
@@ -194,10 +189,8 @@ class Scenery:
         for item in course.lay_out(1):  # which are in the same places at every difficulty
             if item.kind in shapes:
                 length, rise, beyond = shapes[item.kind]
-                at, yaw = (
-                    course.place(item.distance + beyond, item.lane),
-                    -math.atan(course.slope(item.distance)),
-                )
+                at = course.place(item.distance + beyond, item.lane)
+                yaw = -math.atan(course.slope(item.distance))
                 self._slipways.add(props.slipway(length, rise), at, yaw)
                 self._trifles.add(props.slipway_frame(length, rise), at, yaw)
 

@@ -21,9 +21,8 @@ VERTEX = np.dtype([("point", "f4", 3), ("weights", "u1", 4)])
 # Radians a unit of x, a unit of z and a second, for each of the waves that bend the reflection.
 WAVES = (0.11, 0.52, 2.1), (0.33, 0.21, 1.7), (-0.23, 0.19, -2.9), (0.07, -0.43, 1.3)
 MIRROR_CONSTANTS = glm.mat4(*(0.03, 0.02, 0.025, 0.015), *(0.5, -0.5, 0, 0), *(0.5, 0.5, 0, 0), *(1, 1, 1, 1))
-Layer = tuple[
-    Texture, float, float
-]  # a texture, the size of its tile in the world, and how far it has drifted
+# A texture, the size of its tile in the world, and how far it has drifted.
+Layer = tuple[Texture, float, float]
 
 
 class Sea:

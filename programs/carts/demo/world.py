@@ -50,13 +50,8 @@ class World:
 
     def draw(self, race: Race, hour: float, orbit: float = 0) -> None:
         """`hour` is as the sky takes it. `orbit` swings the camera round the craft, in radians."""
-        scene, sky, scenery, craft, seconds = (
-            self._scene,
-            self._sky,
-            self._scenery,
-            self._craft,
-            self._clock.seconds,
-        )
+        scene, sky, scenery, craft = self._scene, self._sky, self._scenery, self._craft
+        seconds = self._clock.seconds
         sky.set_hour(hour)
         craft.follow(race)
         self._aim_camera(race, orbit)

@@ -6,17 +6,15 @@ from pyglm import glm
 
 from dreambox import sdk
 
-from .keep import Keep
-
-BLOW = 0.4  # how many seconds into "Attack" the sword lands
+from .keep import UP, Keep
 
 
 class Fighter(sdk.Character):
-    def __init__(self, keep: Keep, model: sdk.Model, spot: glm.vec3, hearts: int, pace: float) -> None:
+    def __init__(self, keep: Keep, kind: str, spot: glm.vec3, hearts: int, pace: float) -> None:
         super().__init__(keep.solid, spot)
-        self.model, self.moves = model, sdk.Animator(keep.machine, model, "Idle")
-        self.hearts, self.pace, self.swinging = hearts, pace, False
-        self.velocity, self.facing = glm.vec3(), glm.vec3(0, 0, 1)
+        self.keep, self.kind, self.hearts, self.pace = keep, kind, hearts, pace
+        self.moves = sdk.Animator(keep.machine, keep.models[kind], "Idle")
+        self.velocity, self.facing, self.swinging = glm.vec3(), glm.vec3(0, 0, 1), False
 
     def act(self, way: glm.vec3, attack: bool = False) -> None:
         doing = None if self.moves.finished else self.moves.animation
@@ -32,14 +30,17 @@ class Fighter(sdk.Character):
         self.move(self.velocity)
 
     def strikes(self) -> bool:
-        landed = self.swinging and self.moves.seconds >= BLOW
-        self.swinging &= not landed
+        landed = self.swinging and self.moves.seconds >= 0.4  # when the sword comes down in "Attack"
+        self.swinging = self.swinging and not landed
         return landed
 
-    def hurt(self, push: glm.vec3, leap: float) -> None:
-        self.hearts, self.velocity, self.swinging = self.hearts - 1, push, False
-        self.moves.play("Hit" if self.hearts else "Die", fade=0.05, loop=False, restart=True)
-        self.jump(leap)
+    def hurt(self, push: glm.vec3, leap: float = 4) -> None:
+        if self.hearts and self.moves.animation != "Hit":
+            self.hearts, self.velocity, self.swinging = self.hearts - 1, push, False
+            self.moves.play("Hit" if self.hearts else "Die", fade=0.05, loop=False, restart=True)
+            self.jump(leap)
+            self.keep.sounds[self.kind].play(volume=0.45)
+            self.keep.spark, self.keep.spark_age = self.position + UP, 0
 
     def way_to(self, spot: glm.vec3) -> glm.vec3:
         x, _, z = spot - self.position
@@ -48,4 +49,4 @@ class Fighter(sdk.Character):
     def draw(self, scene: sdk.Scene) -> None:
         place = sdk.transform(self.position, yaw=math.atan2(self.facing.x, self.facing.z))
         tint = (255, 90, 90) if self.moves.animation == "Hit" else (255, 255, 255)
-        scene.draw(self.model, place, pose=self.moves.pose, color=tint)
+        scene.draw(self.keep.models[self.kind], place, pose=self.moves.pose, color=tint)

@@ -35,8 +35,9 @@ def main(machine: Machine) -> Iterator[None]:
     def offer_another_go(quest: Quest) -> Generator[None, None, bool]:
         keep.play_music("win" if quest.won else "loss", loop=False)
         quest.hero.facing = camera.steer(0, -1)
+        winners = [quest.hero] if quest.won else quest.foes
         for each in quest.hero, *quest.foes:
-            glad = each.hearts > 0 and (each is quest.hero) == quest.won
+            glad = each in winners and each.hearts > 0
             each.moves.play("Cheer" if glad else "Die", loop=glad)
         result = "You escaped!" if quest.won else "Out of time" if quest.hero.hearts else "You have fallen"
         for frame in range(180 if launched else 600):
@@ -59,7 +60,7 @@ def main(machine: Machine) -> Iterator[None]:
         yield
     yield from play(quest)
     while (yield from offer_another_go(quest)):
-        quest = Quest(keep, min(quest.difficulty + 2 * quest.won, 10))
+        quest = Quest(keep, min(quest.difficulty + 2, 10) if quest.won else quest.difficulty)
         yield from play(quest)
     if quest.won:
         machine.game.win()

@@ -8,20 +8,20 @@ from pyglm import glm
 from dreambox import sdk
 
 from .fighter import Fighter
-from .keep import SPECKS, UP, Keep
+from .keep import UP, Keep
 
 HEARTS = 5
 
 
 class Quest:
     def __init__(self, keep: Keep, difficulty: int) -> None:
-        knight, skeleton = keep.assets.model("knight.glb"), keep.assets.model("skeleton.glb")
         self.keep, self.difficulty, self.frames_left = keep, difficulty, 60 * (150 - 7 * difficulty)
-        self.hero = Fighter(keep, knight, keep.spots("Hero")[0], HEARTS, pace=2.2)
+        self.hero = Fighter(keep, "knight", keep.spots("Hero")[0], HEARTS, pace=2.2)
         spots, pace = keep.spots("Skeleton")[: 12 + difficulty], 0.7 + 0.05 * difficulty
-        self.foes = [Fighter(keep, skeleton, spot, hearts=2, pace=pace) for spot in spots]
-        self.cold, self.fires, self.exit = keep.spots("Brazier"), list[glm.vec3](), keep.spots("Exit")[0]
-        self.won, self.gate_height, self.spark, self.spark_age = False, 0.0, glm.vec3(), 1.0
+        self.foes = [Fighter(keep, "skeleton", spot, hearts=2, pace=pace) for spot in spots]
+        self.cold, self.exit = keep.spots("Brazier"), keep.spots("Exit")[0]
+        self.fires: list[glm.vec3] = []
+        self.won, self.gate_height = False, 0.0
         keep.play_music("theme", loop=True)
 
     def step(self, way: glm.vec3, jump: bool, attack: bool) -> None:
@@ -35,7 +35,8 @@ class Quest:
             self.cold.remove(spot)
             self.fires.append(spot + UP * 2)
             keep.sounds["fire" if self.cold else "gate"].play(volume=0.7)
-            hero.hearts, self.spark, self.spark_age = min(hero.hearts + 1, HEARTS), spot + UP * 2, 0
+            keep.spark, keep.spark_age = self.fires[-1], 0
+            hero.hearts = min(hero.hearts + 1, HEARTS)
         self.gate_height = 0 if self.cold else min(self.gate_height + 0.04, 4)
         keep.gate_piece.move(sdk.transform(UP * self.gate_height))
         self.won = not self.cold and dist(hero.position, self.exit) < 2.5
@@ -48,24 +49,18 @@ class Quest:
         for foe in self.foes:
             gap, chase = dist(foe.position, hero.position), foe.way_to(hero.position)
             safe = keep.solid.ray(foe.position + chase + UP, -UP, reach=1.5) is not None  # lava lies lower
-            foe.act(chase * (1.2 < gap < 11 and safe), attack=gap < 3)
+            foe.act(chase if safe and 1.2 < gap < 11 else glm.vec3(), attack=gap < 3)
             if blow and gap < 2.6:
-                self.hurt(foe, push=chase * -24)
+                foe.hurt(push=chase * -24)
             if foe.strikes() and gap < 2.3:
-                self.hurt(hero, push=chase * 14)
+                hero.hurt(push=chase * 14)
         standing = [each for each in (hero, *self.foes) if each.hearts]
         for one, other in permutations(standing, 2):
             if dist(one.position, other.position) < 1:
                 one.velocity -= one.way_to(other.position)
         for each in standing:
             if each.ground is keep.lava_piece:
-                self.hurt(each, push=each.velocity, leap=11)
-
-    def hurt(self, fighter: Fighter, push: glm.vec3, leap: float = 4) -> None:
-        if fighter.hearts and fighter.moves.animation != "Hit":
-            fighter.hurt(push, leap)
-            self.keep.sounds["knight" if fighter is self.hero else "skeleton"].play(volume=0.45)
-            self.spark, self.spark_age = fighter.position + UP, 0
+                each.hurt(push=each.velocity, leap=11)
 
     def draw(self) -> None:
         keep, scene, fighters = self.keep, self.keep.scene, [self.hero, *self.foes]
@@ -75,8 +70,4 @@ class Quest:
             fighter.draw(scene)
         scene.shadows(keep.solid, [fighter.position for fighter in fighters], radius=0.7)
         scene.draw_many(keep.beam, map(sdk.transform, self.cold or [self.exit]), blend=sdk.Blend.ADD)
-        self.spark_age += 0.04
-        if self.spark_age < 1:
-            sparks = SPECKS[:30] * (1 + 5 * self.spark_age) + self.spark.to_list()
-            scene.billboards(keep.glow, sparks, size=0.4 * (1 - self.spark_age), blend=sdk.Blend.ADD)
         keep.draw_fire(self.fires)
