@@ -255,7 +255,13 @@ def jingle(melody: str, chords: str, channel: int) -> Iterator[Note]:
             yield from hits("x", 1.5 * number, part, keys, 100, 3.5 if last else 1.3)
 
 
-def write_song(name: str, notes: Iterator[Note], beats: int, tempo: int = 138) -> None:
+def write_wav(path: Path, samples: bytes) -> None:
+    with wave.open(str(path), "wb") as file:
+        file.setparams((1, 2, RATE, 0, "NONE", ""))
+        file.writeframes(samples)
+
+
+def write_song(path: Path, notes: Iterator[Note], beats: int, tempo: int = 138) -> None:
     ticks, message = 96, mido.Message
     events = [(0, mido.MetaMessage("set_tempo", tempo=mido.bpm2tempo(tempo)))]
     for channel, (volume, pan) in MIXER.items():
@@ -272,20 +278,18 @@ def write_song(name: str, notes: Iterator[Note], beats: int, tempo: int = 138) -
     for tick, event in sorted(events, key=lambda timed: timed[0]):
         track.append(event.copy(time=tick - now))
         now = tick
-    mido.MidiFile(type=0, ticks_per_beat=ticks, tracks=[track]).save(SOUND / f"{name}.mid")
+    mido.MidiFile(type=0, ticks_per_beat=ticks, tracks=[track]).save(path)
 
 
 def main() -> None:
     SOUND.mkdir(exist_ok=True)
     for name, samples in effects():
-        with wave.open(str(SOUND / f"{name}.wav"), "wb") as file:
-            file.setparams((1, 2, RATE, 0, "NONE", ""))
-            file.writeframes(samples)
+        write_wav(SOUND / f"{name}.wav", samples)
     shutil.copy(SOUND / "ring.wav", PROGRAMS / "templates" / "python" / "ping.wav")
     (SOUND / "band.sf2").write_bytes(soundfont())
-    write_song("race", race_music(), 128)
-    write_song("win", jingle("G5 B5 D6 A5 C#6 E6 D6 - - - - -", "G A D", LEAD), 10, 150)
-    write_song("loss", jingle("G5 F#5 E5 E5 C#5 A4 B4 - - - - -", "Em F#m Bm", PIANO), 10, 112)
+    write_song(SOUND / "race.mid", race_music(), 128)
+    write_song(SOUND / "win.mid", jingle("G5 B5 D6 A5 C#6 E6 D6 - - - - -", "G A D", LEAD), 10, 150)
+    write_song(SOUND / "loss.mid", jingle("G5 F#5 E5 E5 C#5 A4 B4 - - - - -", "Em F#m Bm", PIANO), 10, 112)
 
 
 if __name__ == "__main__":

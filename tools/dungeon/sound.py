@@ -1,6 +1,5 @@
 """The effects, and music in B minor for the band that plays Sun Skimmer's."""
 
-import wave
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -58,12 +57,10 @@ def theme() -> Iterator[Note]:
 
 def write(folder: Path) -> None:
     for name, signal in effects():
-        with wave.open(str(folder / f"{name}.wav"), "wb") as file:
-            file.setparams((1, 2, band.RATE, 0, "NONE", ""))
-            file.writeframes(band.pcm(signal))
+        band.write_wav(folder / f"{name}.wav", band.pcm(signal))
     (folder / "band.sf2").write_bytes(band.soundfont())
-    band.write_song(str(folder / "theme"), theme(), 96, 126)
-    band.write_song(str(folder / "win"), band.jingle("B4 D5 G5 C#5 E5 A5 F#5 - - -", "G A D", band.LEAD), 10)
+    band.write_song(folder / "theme.mid", theme(), 96, 126)
+    band.write_song(folder / "win.mid", band.jingle("B4 D5 G5 C#5 E5 A5 F#5 - - -", "G A D", band.LEAD), 10)
     band.write_song(
-        str(folder / "loss"), band.jingle("B4 - G4 A4 - F#4 B3 - -", "Em F#m Bm", band.LEAD), 10, 96
+        folder / "loss.mid", band.jingle("B4 - G4 A4 - F#4 B3 - -", "Em F#m Bm", band.LEAD), 10, 96
     )
