@@ -89,7 +89,7 @@ _MESSAGES = {
     Fault.HANDLE: "handle {0} is not a texture",
     Fault.UNIT: "there is no texture unit {0}: they are 0 and 1",
     Fault.LEVEL: "the texture has no level {0}",
-    Fault.RECT: "the rect has a negative side, or does not lie inside the texture's level",
+    Fault.RECT: "the rect has a negative side, or is an upload's and does not lie inside its level",
     Fault.OFFSET: "the offset {0} is negative",
     Fault.NOT_A_TARGET: "texture {0} is not a render texture",
     Fault.NOT_RGBA8888: "texture {0} is not RGBA8888",
