@@ -8,8 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from PIL import Image, ImageDraw, ImageFilter
 
-from dreambox.formats import Bundle, Picture, PixelFormat, write_gidf, write_ktx, write_vbm
-from dreambox.sdk.images import strokes
+from dreambox.formats import Bundle, Picture, PixelFormat, strokes, write_gidf, write_ktx, write_vbm
 
 PROGRAMS = Path(__file__).parents[1] / "programs"
 ART = PROGRAMS / "carts" / "demo" / "art"

@@ -11,7 +11,7 @@ from debug.scenes import TINT_PROGRAM, record, second_frame, tint_cart
 from dreambox.carts.errors import CartCrash
 from dreambox.debug.cart_code import CartCode
 from dreambox.debug.frame import read_frame
-from dreambox.debug.page import write_page
+from dreambox.debug.page import Page
 from dreambox.vdp import capture
 from dreambox.vdp.capture import DRAWS, Place
 
@@ -50,7 +50,7 @@ def stacks_of_draws(frame):
 def test_a_draw_through_the_sdk_names_the_authors_lines(boot, tmp_path):
     (tmp_path / "main.py").write_text(SDK_CART)
     (tmp_path / "props.py").write_text("from dreambox import sdk\ndef draw_box(s):\n    s.draw(sdk.box())\n")
-    write_page(second_frame(boot(tmp_path)), tmp_path / "frame.html", {})
+    Page(second_frame(boot(tmp_path)), {}).write(tmp_path / "frame.html")
     frame = read_frame(tmp_path / "frame.html")
     assert stacks_of_draws(frame) == [
         (

@@ -23,7 +23,7 @@ from dreambox.carts.bundled import FOLDER
 from dreambox.carts.cart import open_cart
 from dreambox.debug.frame import read_frame, write_frame
 from dreambox.debug.history import pixel_histories
-from dreambox.debug.page import write_page
+from dreambox.debug.page import Page
 from dreambox.formats import Picture, PixelFormat, describe, read_picture
 from dreambox.formats.pictures.containers import container_for
 from dreambox.plumbing.terminal import printable
@@ -155,7 +155,7 @@ def page(_):
 
 def inspect(path):
     frame = read_frame(path)
-    write_page(frame, path.with_name("again.html"), pixel_histories(frame.capture, [(1, 1)]))
+    Page(frame, pixel_histories(frame.capture, [(1, 1)])).write(path.with_name("again.html"))
 
 
 def show(path):

@@ -60,9 +60,5 @@ class Page:
             file.write(self.html())
 
 
-def write_page(frame: Frame, path: Path, histories: Mapping[Pixel, list[Entry]]) -> None:
-    Page(frame, histories).write(path)
-
-
 def _asset(name: str) -> str:
     return (resources.files(__name__) / "web").joinpath(*name.split("/")).read_text(encoding="utf-8")

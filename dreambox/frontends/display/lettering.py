@@ -8,8 +8,8 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from dreambox.devices.screen import SCREEN_SIZE
+from dreambox.formats import strokes
 from dreambox.frontends.recording.pictures import Picture
-from dreambox.sdk.images import strokes
 
 Colour = tuple[int, int, int]
 _WHITE, _GREY, _RED, _NIGHT = (255, 255, 255), (170, 180, 200), (255, 120, 110), (16, 20, 44)

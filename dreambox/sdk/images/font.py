@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from dreambox.formats import strokes
 from dreambox.formats.fonts import Typeface
 from dreambox.formats.pictures.layouts import RGBA4444
+from dreambox.formats.strokes import Ink
 from dreambox.machine import Machine
 from dreambox.sdk.errors import SdkError
-from dreambox.sdk.images import strokes
 from dreambox.sdk.images.image import power_of_two
-from dreambox.sdk.images.strokes import Ink
 from dreambox.sdk.images.texture_pool import TexturePool
 from dreambox.sdk.shared import shared
 from dreambox.vdp import Texture, TextureFormat
