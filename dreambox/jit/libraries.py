@@ -6,11 +6,12 @@ object files as the cache would, linked beforehand: a library for each module an
 
 import ctypes
 import os
-import platform
 import sys
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
+
+from numpy._core._multiarray_umath import __cpu_features__ as _cpu_has
 
 from dreambox.errors import DreamboxError
 from dreambox.plumbing import exported
@@ -36,15 +37,14 @@ _ARM = (InstructionSet("apple-m1" if sys.platform == "darwin" else "generic"),)
 
 
 def instruction_sets() -> tuple[InstructionSet, ...]:
-    return _X86 if platform.machine().lower() in ("x86_64", "amd64") else _ARM
+    """Of this process. On Windows, `platform.machine` tells of the computer, or of a variable."""
+    return _X86 if _cpu_has["SSE2"] else _ARM
 
 
 @cache
 def best_instruction_set() -> InstructionSet:
     """NumPy has asked the processor, and whether the system saves its wide registers."""
-    from numpy._core._multiarray_umath import __cpu_features__ as has
-
-    return next(each for each in instruction_sets() if all(has[name] for name in each.needs))
+    return next(each for each in instruction_sets() if all(_cpu_has[name] for name in each.needs))
 
 
 def path_of(folder: Path, instruction_set: InstructionSet, module: str) -> Path:

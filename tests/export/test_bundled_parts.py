@@ -58,7 +58,8 @@ def test_other_systems_libraries_link(triple, cpu, magic):
 @pytest.mark.parametrize(("lacks", "cpu"), [("", "v4"), ("AVX512_SKX", "v3"), ("AVX2", "v2")])
 def test_the_best_instruction_set_is_chosen(monkeypatch, lacks, cpu):
     features = np._core._multiarray_umath.__cpu_features__
-    monkeypatch.setattr("platform.machine", lambda: "AMD64")
+    monkeypatch.setitem(features, "SSE2", True)
+    monkeypatch.setattr("platform.machine", lambda: "")  # as on Windows with a bare environment
     for name in {name for each in libraries.instruction_sets() for name in each.needs}:
         assert name in features
         monkeypatch.setitem(features, name, name != lacks)
