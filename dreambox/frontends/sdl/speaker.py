@@ -10,11 +10,16 @@ from dreambox.frontends.sdl.drift import DEVICE_BUFFER, DriftCorrector, Sound
 _SAMPLE_BYTES = 4
 
 
+def _would_wait() -> bool:
+    """On Windows with no device, SDL gives one eight seconds to appear. Other drivers may list too few."""
+    return bool(sdl2.SDL_GetCurrentAudioDriver() == b"wasapi" and sdl2.SDL_GetNumAudioDevices(0) == 0)
+
+
 class Speaker:
     def __init__(self) -> None:
         self._corrector = DriftCorrector()
         self._device = 0
-        if sdl.start(sdl2.SDL_INIT_AUDIO):
+        if sdl.start(sdl2.SDL_INIT_AUDIO) and not _would_wait():
             wanted = sdl2.SDL_AudioSpec(SAMPLE_RATE, sdl2.AUDIO_S16SYS, 2, DEVICE_BUFFER)
             with sdl.quietly():
                 self._device = sdl2.SDL_OpenAudioDevice(None, 0, wanted, None, 0)

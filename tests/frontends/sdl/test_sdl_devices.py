@@ -3,6 +3,7 @@
 import ctypes
 from contextlib import closing
 from pathlib import Path
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -102,6 +103,17 @@ def test_sound_goes_nowhere_without_a_device_or_once_it_has_stopped(monkeypatch,
     monkeypatch.setenv("SDL_AUDIODRIVER", "no such driver")
     assert invoke("run", write_cart(Path("c.py"), COUNTER), "--frames", 3).exit_code == 0
     assert capfd.readouterr().err == ""
+
+
+@pytest.mark.parametrize(
+    ("driver", "listed", "opens"), [(b"wasapi", 0, 0), (b"wasapi", 1, 1), (b"alsa", 0, 1)]
+)
+def test_windows_with_no_sound_device_is_not_waited_for(monkeypatch, driver, listed, opens):
+    monkeypatch.setattr(sdl2, "SDL_GetCurrentAudioDriver", lambda: driver)
+    monkeypatch.setattr(sdl2, "SDL_GetNumAudioDevices", lambda _: listed)
+    monkeypatch.setattr(sdl2, "SDL_OpenAudioDevice", opened := Mock(wraps=sdl2.SDL_OpenAudioDevice))
+    Speaker().close()
+    assert opened.call_count == opens
 
 
 def test_a_bar_takes_room_from_the_picture_and_covers_none_of_it():
