@@ -60,8 +60,9 @@ def _from_tags(data: bytes, rate: int) -> Loop:
 
 def _frames(text: str, rate: int) -> int:
     """A count of frames, or a time such as 12.5 or 1:02.5. Anything else is 0."""
-    if re.fullmatch(r"\s*[0-9]{1,12}\s*", text):
+    text = text.strip()  # of more kinds of space than `int` and `float` allow
+    if re.fullmatch(r"[0-9]{1,12}", text):
         return int(text)
-    if not re.fullmatch(r"\s*([0-9]{1,6}:){0,2}[0-9]{1,6}(\.[0-9]*)?\s*", text):
+    if not re.fullmatch(r"([0-9]{1,6}:){0,2}[0-9]{1,6}(\.[0-9]*)?", text):
         return 0
     return round(rate * sum(float(part) * 60**n for n, part in enumerate(reversed(text.split(":")))))
