@@ -213,7 +213,9 @@ def test_a_replay_that_goes_astray_says_so_and_why(boot, tmp_path):
 
 
 def test_a_long_script_takes_little_more_memory_than_its_text():
-    text = io.StringIO("dreambox-input 1\n" + "".join(f"{n} mouse {n} 2 left\n" for n in range(1, 5001)))
+    # Enough lines to dwarf the 0.5 MB that the rest of a long test run may allocate meanwhile.
+    lines = (f"{n} mouse {n % 640} 2 left\n" for n in range(1, 30_001))
+    text = io.StringIO("dreambox-input 1\n" + "".join(lines))
     tracemalloc.start()
     try:
         replay = Replay("long", text)

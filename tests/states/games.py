@@ -123,9 +123,9 @@ def wild_cart(folder, seed, frames=10):
     return wasm_cart(folder, calls, pages=34)  # with room for the texels of a large upload
 
 
-def painter(folder, *calls):
+def painter(folder, *calls, pages=2):
     """The screen's colour is a sum of the pad's states, and of whatever `calls` return."""
-    return wasm_cart(folder, [[("gamepad_readState", 0, BUFFER), *calls, ("vdp_clearColor", 64)]])
+    return wasm_cart(folder, [[("gamepad_readState", 0, BUFFER), *calls, ("vdp_clearColor", 64)]], pages)
 
 
 PAINTER = """

@@ -41,8 +41,9 @@ def test_it_goes_back_out_of_a_crash_and_forgets_at_a_reset(boot, tmp_path):
 
 def test_it_keeps_its_span_within_its_memory_by_thinning_the_past(boot, tmp_path, monkeypatch):
     monkeypatch.setattr(rewind, "SPAN", 240)
-    monkeypatch.setattr(rewind, "MAX_BYTES", 1_000_000)
-    console = boot(painter(tmp_path, "(memory.fill (i32.const 65536) (global.get $sum) (i32.const 65536))"))
+    monkeypatch.setattr(rewind, "MAX_BYTES", 8_000_000)  # beside which the process's other memory is small
+    fill = "(memory.fill (i32.const 65536) (global.get $sum) (i32.const 524288))"
+    console = boot(painter(tmp_path, fill, pages=9))
     rewinder = Rewinder(console)
     remembering(console, rewinder, 1)
     tracemalloc.start()
