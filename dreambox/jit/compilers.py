@@ -1,9 +1,9 @@
 """The child processes that compile. Each takes one module after another, since importing numba is slow."""
 
+import re
 import subprocess
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from queue import Empty, SimpleQueue
-from tempfile import TemporaryFile
 
 from dreambox.errors import DreamboxError
 from dreambox.jit.target import Target
@@ -11,6 +11,7 @@ from dreambox.plumbing.capacity import core_count, memory_size
 from dreambox.plumbing.children import module_command, module_environment
 
 COMPILER_BYTES = 256 << 20  # one takes a little over 200 MB
+_HEADING = re.compile(rb"machine code: (\d+)\n")
 
 
 def compilers_at_once() -> int:
@@ -19,20 +20,17 @@ def compilers_at_once() -> int:
 
 
 class _Child:
-    """It starts on its first module. Each answer is a line with its size, and then its bytes."""
+    """It starts on its first module. An answer is a line with its size, and then its bytes."""
 
     def __init__(self, first_module: str, machine: Target) -> None:
-        self.machine, self._opened = machine, ExitStack()
-        self._errors = self._opened.enter_context(TemporaryFile())  # noqa: SIM115
-        command = [*module_command("dreambox.jit.backend"), first_module, "--and-more"]
+        self.machine = machine
         self._process = subprocess.Popen(
-            command,
+            [*module_command("dreambox.jit.backend"), first_module, "--and-more"],
             env=module_environment(machine.variables()),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            stderr=self._errors,
+            stderr=subprocess.STDOUT,
         )
-        self._opened.enter_context(self._process)
 
     def ask(self, module: str) -> None:
         assert self._process.stdin
@@ -42,19 +40,18 @@ class _Child:
 
     def answer(self, module: str) -> bytes:
         assert self._process.stdout
-        size = self._process.stdout.readline().strip()
-        if size.isdigit() and len(answer := self._process.stdout.read(int(size))) == int(size):
-            return answer
-        self._process.communicate()
-        self._errors.seek(0)
-        reason = self._errors.read().decode(errors="replace")
-        reason = reason or f"the compiler ended with status {self._process.returncode}"
+        said = b""
+        for line in self._process.stdout:
+            if not (heading := _HEADING.search(line)):
+                said += line
+            elif len(answer := self._process.stdout.read(int(heading[1]))) == int(heading[1]):
+                return answer
+        reason = said.decode(errors="replace") or f"the compiler ended with status {self._process.wait()}"
         raise DreamboxError(f"could not compile {module}:\n{reason}")
 
     def close(self) -> None:
         self._process.kill()
-        with suppress(OSError):
-            self._opened.close()
+        self._process.communicate()
 
 
 class Compilers:

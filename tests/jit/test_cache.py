@@ -171,3 +171,12 @@ def test_one_child_compiles_modules_whose_enums_share_a_name(tmp_path, monkeypat
     entries = [import_module(name).bad for name in ("twin_a", "twin_b")]
     prepare(*entries)
     assert [entry() for entry in entries] == [3, 4] and started.call_count == 1
+
+
+def test_what_a_module_prints_as_it_compiles_is_no_part_of_its_code(toy):
+    with toy.path("main").open("a") as file:
+        file.write("import sys\nif 'numba' in sys.modules:\n")
+        file.write(
+            "    print(12, flush=True)\n    print('no line end', end='', file=sys.stderr, flush=True)\n"
+        )
+    assert toy.ask() == (21, True)

@@ -42,7 +42,7 @@ def main(first: str, option: str = "") -> None:
         texts = sources.reached_from(name, compiler.__name__)
         digests = {path: cache.digest(text) for path, text in texts.items()}
         answer = cache.Compiled(digests, target.machine().emit_object(code)).to_bytes()
-        sys.stdout.buffer.write(b"%d\n%b" % (len(answer), answer) if option else answer)
+        sys.stdout.buffer.write(b"machine code: %d\n%b" % (len(answer), answer) if option else answer)
         sys.stdout.buffer.flush()
         gc.collect(0)
 
