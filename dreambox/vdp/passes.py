@@ -25,7 +25,8 @@ TINTED, OFFSET, SMOOTH, PERSPECTIVE, SCISSORED = 1, 2, 4, 8, 16
 LIMITED, WIDE_SHIFT = 32, 23
 WIDE = 255 << WIDE_SHIFT
 UPRIGHT = 1 << 22  # it may suit `pixels/upright.py`
-FLAGS = 63 | UPRIGHT | WIDE
+RECTANGLE = -1 << 31  # it stands for two triangles, and covers its whole box
+FLAGS = 63 | UPRIGHT | WIDE | RECTANGLE
 
 OVERWORKED, CANCELLED = 1, 2
 MAX_SCREENS = 4000
@@ -76,7 +77,8 @@ class TriangleList(Struct):
     """One chunk's triangles, and the tiles that each reaches."""
 
     count: i32
-    padding: Annotated[Span[i32], LANES - 1]
+    has_flat: i32  # some have neither perspective nor smooth colours
+    padding: Annotated[Span[i32], LANES - 2]
     reaches: Annotated[Span[i32], CHUNK_TRIANGLES + LANES]
     triangles: Annotated[Span[Triangle], CHUNK_TRIANGLES + 1]
     limits: Annotated[Span[Limits], CHUNK_TRIANGLES]

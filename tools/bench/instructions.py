@@ -12,8 +12,8 @@ from collections import Counter
 
 MODULES = ("dreambox.vdp.geometry.chunks", "dreambox.vdp.pixels.tiles")
 STAGES = (
-    *("run_batch", "set_up", "rasterize_found", "cover_regions", "shade"),
-    *("choose_levels", "sample", "sample_upright", "run_stage", "finish_slots"),
+    *("run_batch", "set_up", "rasterize_found", "cover_regions", "cover_rectangle", "shade"),
+    *("find_levels", "sample", "sample_upright", "run_stage", "finish_slots"),
 )
 AVX2 = ("x86_64-unknown-linux-gnu", "haswell", "+avx2,+bmi,+bmi2,+lzcnt,+popcnt")
 NEON = ("aarch64-unknown-linux-gnu", "cortex-a72", "")

@@ -9,6 +9,7 @@ from dreambox.jit import Span, Struct, address_of, entry, i32, kernel, prefetch,
 from dreambox.jit.lanes import LANES, Ints, lane_numbers, load, minimum, select
 from dreambox.vdp.constants import Topology
 from dreambox.vdp.geometry.clipper import Clipper, classify, clip_and_set_up, out_of_sight, set_guard_band
+from dreambox.vdp.geometry.rectangles import join_halves
 from dreambox.vdp.geometry.setup import Corners, Setup, set_up
 from dreambox.vdp.geometry.sharing import Shared, may_share, recall, run_distinct
 from dreambox.vdp.geometry.sprites import fit_sprites
@@ -110,7 +111,7 @@ def draw_chunk(chunk: Chunk, index: int, space: GeometrySpace) -> int:
     owner = span_at(Pass, chunk.owner, 1)[0]
     out, address, done = owner.lists[index], chunk.first_run, 0
     prefetch(address_of(chunk.keys), 4 * chunk.count)
-    out.count = 0
+    out.count = out.has_flat = 0
     if charge(span_at(Meter, owner.meter, 1)[0], owner.account, 0):
         while address:
             run = span_at(Run, address, 1)[0]
@@ -120,5 +121,7 @@ def draw_chunk(chunk: Chunk, index: int, space: GeometrySpace) -> int:
     surface = image_at(owner.target).surface
     if surface.scale > 1:
         fit_sprites(owner, out, surface)
+    if out.has_flat:
+        join_halves(owner, out)
     owner.reaches[index] = whole_reach(out)
     return 0

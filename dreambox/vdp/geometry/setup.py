@@ -296,6 +296,7 @@ def set_up(
         flags |= SCISSORED
     lanes.key = load(Ints, corners.keys, 0) | flags
     if not flags & (PERSPECTIVE | SMOOTH):
+        out.has_flat = 1
         slopes, large = lanes.coordinates, (right + 1 - left) * (bottom + 1 - top) >= SMALLEST_UPRIGHT
         lanes.key |= select(large & (slopes[0] != 0) & (slopes[1] == 0) & (slopes[2] == 0), Ints(UPRIGHT), 0)
     first_x, last_x = left >> TILE_WIDTH_BITS, right >> TILE_WIDTH_BITS

@@ -24,6 +24,7 @@ from dreambox.vdp.pixels.slots import OFFSET_COLOR, TEXEL, VERTEX_COLOR, Slot
 from dreambox.vdp.state import PixelState
 
 WHITE = -1
+FLAT = 16  # added to a place: every slot takes the first's colour there
 
 
 @kernel
@@ -68,8 +69,10 @@ def saturate(value: Shorts, highest: Shorts) -> Shorts:
 
 
 @kernel
-def operand(slot: Slot, place: int) -> Color:
-    return all_channels(Shorts(ONE)) if place == WHITE else read_color(slot.channels[place:])
+def operand(slots: Span[Slot], index: int, place: int) -> Color:
+    if place == WHITE:
+        return all_channels(Shorts(ONE))
+    return read_color(slots[0 if place & FLAT else index].channels[place & ~FLAT :])
 
 
 @stage
@@ -79,7 +82,12 @@ def run_stage(slots: Span[Slot], op: int, a: int, b: int) -> int:
         return a
     if op == Combiner.MUL and a == WHITE:
         return b
-    if op == Combiner.MUL:  # by far the commonest, so it has a loop that makes no choices
+    if op == Combiner.MUL and b & FLAT:  # by far the commonest, so it has loops that make no choices
+        tint = operand(slots, 0, b)
+        for index in range(len(slots)):
+            channels = slots[index].channels
+            write_color(channels[TEXEL:], apply(Combiner.MUL, read_color(channels[a:]), tint))
+    elif op == Combiner.MUL:
         for index in range(len(slots)):
             channels = slots[index].channels
             write_color(
@@ -88,26 +96,26 @@ def run_stage(slots: Span[Slot], op: int, a: int, b: int) -> int:
     else:
         for index in range(len(slots)):
             write_color(
-                slots[index].channels[TEXEL:], apply(op, operand(slots[index], a), operand(slots[index], b))
+                slots[index].channels[TEXEL:], apply(op, operand(slots, index, a), operand(slots, index, b))
             )
     return TEXEL
 
 
 @kernel
-def combine(slots: Span[Slot], state: PixelState, key: int) -> int:
-    """Returns the place of what goes to the blender, which is from 0 to ONE."""
+def combine(slots: Span[Slot], state: PixelState, key: int, flat: int) -> int:
+    """Returns the place of what goes to the blender, which is from 0 to ONE. `flat` is FLAT or 0."""
     texel = run_stage(
         slots, state.texture_op, 0 if state.units[0].image else WHITE, 4 if state.units[1].image else WHITE
     )
-    a, b = texel, VERTEX_COLOR if key & TINTED else WHITE
+    a, b = texel, VERTEX_COLOR + flat if key & TINTED else WHITE
     if not state.texture_first and state.vertex_op != Combiner.MUL:
         a, b = b, a
     place = run_stage(slots, state.vertex_op, a, b)
-    if place != WHITE and not key & OFFSET and max(state.texture_op, state.vertex_op) <= Combiner.MUL:
+    if 0 <= place < FLAT and not key & OFFSET and max(state.texture_op, state.vertex_op) <= Combiner.MUL:
         return place
     for index in range(len(slots)):
-        color = operand(slots[index], place)
+        color = operand(slots, index, place)
         if key & OFFSET:
-            color = per_channel(add_saturated, color, read_color(slots[index].channels[OFFSET_COLOR:]))
+            color = per_channel(add_saturated, color, operand(slots, index, OFFSET_COLOR + flat))
         write_color(slots[index].channels[TEXEL:], per_channel(saturate, color, all_channels(Shorts(ONE))))
     return TEXEL

@@ -26,7 +26,7 @@ def gradient(slopes: Pair, place: Pair, w: Floats, inverse_w: Pair, size: float)
 
 
 @stage
-def choose_levels(
+def find_levels(
     queue: Fragments, fragments: Span[i64], lists: Span[u8], state: PixelState, out: Span[i32]
 ) -> None:
     """A byte for each unit: round(log2 r), from the exponent of r squared in the middle of the block."""
@@ -50,3 +50,13 @@ def choose_levels(
             exponent = (bit_cast(Ints, square) >> 23 & 255) - 127
             levels |= clamp(exponent + 1 >> 1, 0, unit.last_level) << 8 * number
     store(out, 0, levels)
+
+
+@kernel
+def choose_levels(
+    queue: Fragments, fragments: Span[i64], lists: Span[u8], state: PixelState, out: Span[i32]
+) -> None:
+    if state.units[0].last_level | state.units[1].last_level:
+        find_levels(queue, fragments, lists, state, out)
+    else:
+        store(out, 0, Ints(0))

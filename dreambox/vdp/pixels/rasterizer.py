@@ -16,7 +16,9 @@ from dreambox.jit.lanes import (
     Ints,
     bit_cast,
     bits,
+    clamp,
     float_bits,
+    interleave,
     lane_numbers,
     lowest_bit,
     maximum,
@@ -30,6 +32,7 @@ from dreambox.vdp.memory.surface import (
     BLOCK,
     BLOCKS,
     BLOCKS_ACROSS,
+    COLOR,
     DEPTH,
     TILE_HEIGHT,
     TILE_WIDTH,
@@ -37,8 +40,9 @@ from dreambox.vdp.memory.surface import (
     apply_depth_clear,
     lane_x,
     lane_y,
+    wide_lanes_of,
 )
-from dreambox.vdp.passes import SCISSORED, Triangle
+from dreambox.vdp.passes import RECTANGLE, SCISSORED, Triangle
 from dreambox.vdp.state import DepthTest, PixelState, fails_depth_test
 
 MAX_FRAGMENTS = 4096
@@ -64,6 +68,7 @@ class Fragments(Struct):
     items: Annotated[Span[i64], MAX_FRAGMENTS]
     covered: Annotated[Span[u16], BLOCKS]
     count: i64
+    may_drop: i64  # some may be empty or hidden
     visits: i64  # by triangles, for the meter
     left: i64  # of the tile, in pixels
     top: i64
@@ -142,6 +147,16 @@ def needs_depths(tile: Tile, state: PixelState) -> bool:
 
 
 @kernel
+def test_depths(tile: Tile, block: int, depths: Floats, outside: Ints, test: DepthTest, writes: int) -> Ints:
+    """Returns `outside`, made negative too where the test fails."""
+    depth = maximum(bit_cast(Ints, minimum(depths, 1.0)), 0)
+    outside = select(fails_depth_test(test, depth, tile.depths[block]), -1, outside)
+    if writes:
+        merge(tile.depths, block, outside >= 0, depth)
+    return outside
+
+
+@kernel
 def cover_blocks(cover: Cover, region: Region, by_edges: bool, by_scissor: bool, by_depth: bool) -> None:
     """Queues those of a region's blocks that have a bit. Constant tests make a loop with few choices."""
     (fragments, tile, triangle, state, entry), (x, y, blocks, (a, b, c), block_starts) = cover, region
@@ -164,10 +179,7 @@ def cover_blocks(cover: Cover, region: Region, by_edges: bool, by_scissor: bool,
             box = reinterpret(triangle.box, i16)
             outside |= outside_box(box, lane_x() + (x + (i & 3) * BLOCK), lane_y() + (y + (i & 12)))
         if by_depth:
-            depth = maximum(bit_cast(Ints, minimum(rises + rise[i] + depth_at_origin, 1.0)), 0)
-            outside = select(fails_depth_test(test[0], depth, tile.depths[block]), -1, outside)
-            if writes:
-                merge(tile.depths, block, outside >= 0, depth)
+            outside = test_depths(tile, block, rises + rise[i] + depth_at_origin, outside, test[0], writes)
         # Even an empty one is queued: a count that waited for the mask would hold up the next block.
         items[count] = (entry | block << BLOCK_SHIFT) ^ (bits(outside < 0) if by_edges or by_depth else 0)
         count += 1
@@ -211,6 +223,34 @@ def cover_regions(cover: Cover, area: Area, scissored: bool, by_depth: bool) -> 
             cover_blocks(cover, region, True, scissored, False)
 
 
+@stage
+def cover_rectangle(cover: Cover, area: Area, by_depth: bool) -> None:
+    """Queues a row of blocks at once, each in a lane. Its depth is the same all over."""
+    (fragments, tile, triangle, state, entry), (left, top, right, bottom) = cover, area
+    items, start, count = fragments.items, fragments.count, fragments.count
+    x = lane_numbers() * BLOCK + (left & -BLOCK)
+    first, end = clamp(Ints(left) - x, 0, BLOCK), clamp(Ints(right + 1) - x, 0, BLOCK)
+    across, columns = ((Ints(1) << end) - (Ints(1) << first)) * 0x1111, (x & TILE_WIDTH - 1) >> 2
+    for y in range(top & -BLOCK, bottom + 1, BLOCK):
+        down = ALL_PIXELS << 4 * max(top - y, 0) & ALL_PIXELS >> 4 * max(y + BLOCK - 1 - bottom, 0)
+        blocks = columns + ((y & TILE_HEIGHT - 1) >> 2) * BLOCKS_ACROSS
+        low_words = blocks << BLOCK_SHIFT | across & down | entry & ~ALL_PIXELS
+        halves = interleave(low_words, Ints(entry >> TRIANGLE_SHIFT))
+        store(items, count, halves[0])
+        store(items, count + LANES // 2, halves[1])
+        count += (right >> 2) + 1 - (left >> 2)
+    fragments.count = count
+    fragments.may_drop |= by_depth or (state.opaque != 0 and start > 0)
+    if state.opaque and not by_depth and (right - left, bottom - top) == (TILE_WIDTH - 1, TILE_HEIGHT - 1):
+        tile.clears_due[COLOR] = 0  # none of it would show
+    if by_depth:
+        depths = Floats(triangle.depth[2])
+        for i in range(start, count):
+            block, outside = block_of(items[i]), select(wide_lanes_of(items[i]), 0, Ints(-1))
+            outside = test_depths(tile, block, depths, outside, state.depth_test, state.depth_write)
+            items[i] &= ~bits(outside < 0)
+
+
 @kernel
 def rasterize(fragments: Fragments, tile: Tile, triangle: Triangle, offset: int, state: PixelState) -> None:
     """Appends at most BLOCKS fragments."""
@@ -218,10 +258,14 @@ def rasterize(fragments: Fragments, tile: Tile, triangle: Triangle, offset: int,
     left, top = max(box[0], tile_x), max(box[1], tile_y)
     right, bottom = min(box[2], tile_x + TILE_WIDTH - 1), min(box[3], tile_y + TILE_HEIGHT - 1)
     scissored = triangle.key & SCISSORED != 0 and (left | top | ~right | ~bottom) % BLOCK != 0
-    left, top, by_depth = left & -BLOCK, top & -BLOCK, needs_depths(tile, state)
     entry = offset << TRIANGLE_SHIFT | state.opaque << OPAQUE_SHIFT | ALL_PIXELS
-    cover, area = (fragments, tile, triangle, state, entry), (left, top, right, bottom)
+    cover, by_depth = (fragments, tile, triangle, state, entry), needs_depths(tile, state)
     fragments.visits += 1
+    if triangle.key & RECTANGLE:
+        cover_rectangle(cover, (left, top, right, bottom), by_depth)
+        return
+    left, top, fragments.may_drop = left & -BLOCK, top & -BLOCK, 1
+    area = left, top, right, bottom
     if scissored or right - left | bottom - top >= REGION:
         cover_regions(cover, area, scissored, by_depth)
     else:  # as most triangles do, it fits one region
@@ -235,6 +279,8 @@ def rasterize(fragments: Fragments, tile: Tile, triangle: Triangle, offset: int,
 def drop_hidden(fragments: Fragments) -> Span[i64]:
     """What is left of the queue once each opaque fragment has hidden those before it."""
     items, covered, end = fragments.items, fragments.covered, fragments.count
+    if not fragments.may_drop:
+        return items[:end]
     fill(covered, 0)
     start = end
     for index in range(end - 1, -1, -1):

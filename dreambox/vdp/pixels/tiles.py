@@ -49,7 +49,7 @@ from dreambox.vdp.passes import (
 )
 from dreambox.vdp.pixels.blender import blend, write_block
 from dreambox.vdp.pixels.color import write_color
-from dreambox.vdp.pixels.combiner import combine
+from dreambox.vdp.pixels.combiner import FLAT, combine
 from dreambox.vdp.pixels.interpolator import flat_color, interpolate
 from dreambox.vdp.pixels.mipmaps import choose_levels
 from dreambox.vdp.pixels.rasterizer import (
@@ -87,8 +87,8 @@ class TileSpace(Struct):
 
 
 @stage
-def finish_slots(slots: Span[Slot], tile: Tile, state: PixelState, key: int) -> None:
-    blend(slots, combine(slots, state, key), tile, state)
+def finish_slots(slots: Span[Slot], tile: Tile, state: PixelState, key: int, flat: int) -> None:
+    blend(slots, combine(slots, state, key, flat), tile, state)
 
 
 @kernel
@@ -107,24 +107,26 @@ def shade_upright(space: TileSpace, fragments: Span[i64], drawn: Pass, tile: Til
     lists, owner = reinterpret(drawn.lists, u8), fragments[0] >> TRIANGLE_SHIFT
     triangle = triangle_of(lists, fragments[0])
     key, state, done = triangle.key, state_of(drawn, triangle.key), 0
+    choose_levels(space.fragments, fragments, lists, state, space.slots.levels)  # the same for all its blocks
     for number in range(TEXTURE_UNITS):
         unit = state.units[number]
-        if unit.image and not fit_grid(space.grids[number], triangle, number, unit, space.fragments, lists):
-            return 0
+        if unit.image:
+            level = image_at(unit.image).levels[space.slots.levels[0] >> 8 * number & 255]
+            if not fit_grid(space.grids[number], triangle, number, unit, level, space.fragments, lists):
+                return 0
+    if key & (TINTED | OFFSET):
+        write_color(space.slots.items[0].channels[VERTEX_COLOR:], flat_color(triangle.colors))
+        write_color(space.slots.items[0].channels[OFFSET_COLOR:], flat_color(triangle.offset_colors))
     while done < len(fragments) and fragments[done] >> TRIANGLE_SHIFT == owner:
         used, end = 0, min(len(fragments) - done, SLOTS)
         while used < end and fragments[done + used] >> TRIANGLE_SHIFT == owner:
             slot, fragment = space.slots.items[used], fragments[done + used]
             slot.block, slot.mask = block_of(fragment), fragment
-            if key & TINTED and not done:  # no stage writes over them, so they serve the later lists too
-                write_color(slot.channels[VERTEX_COLOR:], flat_color(triangle.colors))
-            if key & OFFSET and not done:
-                write_color(slot.channels[OFFSET_COLOR:], flat_color(triangle.offset_colors))
             used += 1
         for number in range(TEXTURE_UNITS):
             if state.units[number].image:
                 sample_upright(space.slots.items[:used], number, state.units[number], space.grids[number])
-        finish_slots(space.slots.items[:used], tile, state, key)
+        finish_slots(space.slots.items[:used], tile, state, key, FLAT)
         done += used
     return done
 
@@ -167,10 +169,7 @@ def shade(space: TileSpace, drawn: Pass, tile: Tile) -> bool:
             continue
         used, count = 0, LANES
         while count == LANES and len(fragments) and used <= SLOTS - LANES:
-            if state.units[0].last_level | state.units[1].last_level:
-                choose_levels(queue, fragments, lists, state, slots.levels)
-            else:
-                fill(slots.levels, 0)
+            choose_levels(queue, fragments, lists, state, slots.levels)
             count, end, flags = 0, min(len(fragments), LANES), 0
             while count < end and triangle_of(lists, fragments[count]).key & SHARED_KEY == key:
                 flags |= triangle_of(lists, fragments[count]).key
@@ -179,11 +178,11 @@ def shade(space: TileSpace, drawn: Pass, tile: Tile) -> bool:
             interpolate(slots, fragments[:count], flags, state, queue, lists)
             fragments = fragments[count:]
         sample_slots(slots.items[:used], state, key)
-        finish_slots(slots.items[:used], tile, state, key)
+        finish_slots(slots.items[:used], tile, state, key, 0)
         release_slots(slots, used)
     scale = image_at(drawn.target).surface.scale
     work = (queue.count + queue.visits) // (scale * scale)
-    queue.count = queue.visits = 0
+    queue.count = queue.visits = queue.may_drop = 0
     return charge(span_at(Meter, drawn.meter, 1)[0], drawn.account, work)
 
 
@@ -243,7 +242,7 @@ def draw_tile(space: TileSpace, drawn: Pass, x: int, y: int) -> bool:
 
 @entry
 def draw_tiles(drawn: Pass, index: int, space: TileSpace, thread: int) -> int:
-    space.fragments.count = space.fragments.visits = 0
+    space.fragments.count = space.fragments.visits = space.fragments.may_drop = 0
     fill(space.slots.last_claims, 255)
     left, top, right, bottom = 127, 127, -1, -1
     for chunk in range(drawn.chunk_count):

@@ -5,7 +5,7 @@ of a tile, and not for every pixel. Two pixels side by side also read the same r
 brings the texels of both, and a shuffle that their column keeps picks them out.
 
 The arithmetic is the interpolator's and the sampler's own, so the pixels are the same. What does not fit
-(mipmaps, a picture shrunk to less than half, a seam between two pixels of a pair) is left to them.
+(a picture shrunk to less than half, a seam between two pixels of a pair) is left to them.
 """
 
 from typing import Annotated
@@ -25,6 +25,7 @@ from dreambox.jit.lanes import (
     transpose_pairs,
 )
 from dreambox.vdp.constants import Filter
+from dreambox.vdp.memory.image import Level
 from dreambox.vdp.memory.surface import BLOCK, BLOCKS, BLOCKS_ACROSS, TILE_WIDTH
 from dreambox.vdp.passes import LIMITED, Triangle
 from dreambox.vdp.pixels.color import write_color
@@ -54,38 +55,49 @@ class Grid(Struct):
 
     axes: Annotated[Span[Axis], 2]
     filtered: i64  # some pixel lies between texels
-    padding: Annotated[Span[i64], 7]
+    pitch: i64
+    padding: Annotated[Span[i64], 6]
+
+
+@kernel
+def is_upright(triangle: Triangle, number: int) -> bool:
+    """Whether a unit's u is the same all down a column, and its v all along a row."""
+    return triangle.coordinates[6 * number + 1] == 0 and triangle.coordinates[6 * number + 2] == 0
 
 
 @kernel
 def positions(
-    pixels: Ints, triangle: Triangle, number: int, axis: int, unit: TextureUnit, lists: Span[u8]
+    pixels: Ints, triangle: Triangle, number: int, axis: int, unit: TextureUnit, level: Level, lists: Span[u8]
 ) -> Ints:
     planes = triangle.coordinates[6 * number :]
     place = Floats(pixels & BLOCK - 1) + (Floats(pixels & -BLOCK) - triangle.origin[axis])
     coordinate = place * planes[3 * axis] + planes[4 + axis]
     if triangle.key & LIMITED:
         coordinate = limited(coordinate, triangle, 2 * number + axis, lists)
-    size = image_at(unit.image).levels[0].subtexels[axis]
-    return position(coordinate, unit.wraps[axis], size, bias_of(unit))
+    return position(coordinate, unit.wraps[axis], level.subtexels[axis], bias_of(unit))
 
 
 @stage
 def fit_grid(
-    grid: Grid, triangle: Triangle, number: int, unit: TextureUnit, queue: Fragments, lists: Span[u8]
+    grid: Grid,
+    triangle: Triangle,
+    number: int,
+    unit: TextureUnit,
+    level: Level,
+    queue: Fragments,
+    lists: Span[u8],
 ) -> bool:
     """Whether it fits."""
-    planes, box = triangle.coordinates[6 * number :], reinterpret(triangle.box, i16)
-    if unit.last_level or planes[1] != 0 or planes[2] != 0:
+    if not is_upright(triangle, number):
         return False
-    level, between = image_at(unit.image).levels[0], Ints(0)
+    box, between = reinterpret(triangle.box, i16), Ints(0)
     for axis in range(2):
         to, corner = grid.axes[axis], queue.top if axis else queue.left
         low, high = max(box[axis], corner), min(box[2 + axis], corner + TILE_WIDTH - 1)
         for first in range(low & -BLOCK, high + 1, 2 * LANES):
             pixels, pair = lane_numbers() * 2 + first, first - corner >> 1
-            even = positions(clamp(pixels, low, high), triangle, number, axis, unit, lists)
-            odd = positions(clamp(pixels + 1, low, high), triangle, number, axis, unit, lists)
+            even = positions(clamp(pixels, low, high), triangle, number, axis, unit, level, lists)
+            odd = positions(clamp(pixels + 1, low, high), triangle, number, axis, unit, level, lists)
             weights = even & 255 | (odd & 255) << 16
             store(to.weights, pair, weights)
             even, odd, between = even >> 8, odd >> 8, between | weights
@@ -98,6 +110,7 @@ def fit_grid(
                 lesser = minimum(even, odd)
                 store(to.evens, pair, lesser)
                 store(to.offsets, pair, (even - lesser | odd - lesser << 16) * TEXEL_SIZE)
+    grid.pitch = level.pitch
     grid.filtered = unit.filter == Filter.LINEAR and bits(between != 0) != 0
     return True
 
@@ -130,7 +143,7 @@ def sample_quarter(
 
 @kernel
 def sample_blocks(slots: Span[Slot], number: int, unit: TextureUnit, grid: Grid, filtered: bool) -> None:
-    texels, pitch = image_at(unit.image).texels, image_at(unit.image).levels[0].pitch
+    texels, pitch = image_at(unit.image).texels, grid.pitch
     for index in range(len(slots)):
         block = slots[index].block & BLOCKS - 1  # tells LLVM that it is not negative
         column, row = 2 * (block % BLOCKS_ACROSS), 2 * (block // BLOCKS_ACROSS)
