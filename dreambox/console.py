@@ -98,7 +98,7 @@ class Console:
         return self.timeline.run.machine
 
     @property
-    def runner(self) -> "PythonRunner | WasmRunner | None":
+    def runner(self) -> PythonRunner | WasmRunner | None:
         return self.timeline.run.runner
 
     @property

@@ -3,7 +3,7 @@
 import ctypes
 import math
 from collections.abc import Callable, Mapping
-from typing import Any, TypedDict, TypeVar, Unpack
+from typing import Any, TypedDict, Unpack
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,8 +25,6 @@ from dreambox.audio.synth.synthesizer import Synthesizer
 from dreambox.audio.voices import DEFAULT_RATE, DEFAULTS, VOICE_COUNT, Param
 from dreambox.jit import allocate, span_of
 from dreambox.plumbing.riff import Bytes
-
-T = TypeVar("T")
 
 
 class Settings(TypedDict, total=False):
@@ -258,7 +256,7 @@ def _settings_of(sample: Sample) -> dict[str, Any]:
     return {"rate": sample.rate} | loop
 
 
-def _read_again(read: Callable[[bytes], T], data: Any, known: list[Any]) -> T:
+def _read_again[T](read: Callable[[bytes], T], data: Any, known: list[Any]) -> T:
     data = checked_bytes(data, "files")
     return next((each for each in known if each and each.data == data), None) or read(data)
 

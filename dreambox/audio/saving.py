@@ -7,7 +7,7 @@ saved: they are rebuilt from the number of a sample or of a zone.
 
 import ctypes
 import operator
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +16,6 @@ from dreambox.audio.errors import AudioError
 
 State = dict[str, Any]
 Range = tuple[float, float]  # both ends included
-T = TypeVar("T")
 
 FLAG: Range = (0, 1)
 FRACTION: Range = (0, 1)
@@ -42,7 +41,7 @@ def checked_array(value: Any, dtype: Any, shape: tuple[int, ...], limits: Range,
     return value
 
 
-def checked_item(items: list[T], number: Any, what: str) -> T:
+def checked_item[T](items: list[T], number: Any, what: str) -> T:
     return items[checked_integer(number, (0, len(items) - 1), what)]
 
 

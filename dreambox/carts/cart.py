@@ -53,7 +53,7 @@ class Cart:
         """A hint, for compiling ahead what it will probably need."""
         try:
             return self.is_python and b"sdk" in self.read_program()
-        except (DreamboxError, OSError):
+        except DreamboxError, OSError:
             return False  # running it will say why
 
     @property

@@ -24,7 +24,7 @@ from dreambox.carts.errors import CartCrash
 
 PREFIX = "dreambox_cart"
 
-_open_carts: dict[str, "CartModules"] = {}  # by package: the one whose modules are in sys.modules
+_open_carts: dict[str, CartModules] = {}  # by package: the one whose modules are in sys.modules
 _users = Counter[str]()
 _lock = threading.RLock()  # the collector may close a dropped cart's modules at any moment
 
@@ -56,7 +56,7 @@ class CartModules(importlib.abc.Loader):
         cart: Cart,
         own_builtins: Mapping[str, object],
         stand_in: Callable[[ModuleType], ModuleType],
-        shares_with: "CartModules | None" = None,
+        shares_with: CartModules | None = None,
     ) -> None:
         self._cart = cart
         self._root = (cart.path.parent if cart.kind is Kind.PROGRAM else cart.path).absolute()
@@ -116,7 +116,7 @@ class CartModules(importlib.abc.Loader):
         )
         try:
             text = importlib.util.decode_source(source)
-        except (SyntaxError, UnicodeDecodeError):
+        except SyntaxError, UnicodeDecodeError:
             raise CartCrash(f"{spec.loader_state} is not UTF-8 text") from None
         self.filenames.add(spec.origin)
         code = compile(source, spec.origin, "exec", dont_inherit=True)

@@ -30,7 +30,7 @@ OUR_CODE = (f"{_PACKAGE}{os.sep}", "<frozen importlib", importlib.import_module.
 class PythonRunner:
     """`follows` is the runner that this one is to replace, and whose package it shares until then."""
 
-    def __init__(self, machine: Machine, cart: Cart, follows: "PythonRunner | None" = None) -> None:
+    def __init__(self, machine: Machine, cart: Cart, follows: PythonRunner | None = None) -> None:
         self._machine, self._main = machine, cart.main
         self._chance = Chance()
         own_builtins = {"print": partial(_print, machine.log)}
@@ -82,7 +82,7 @@ class PythonRunner:
             if self._frames is not None and self._thread is None:
                 self._modules.activate()
                 self._frames.close()
-        except (GameOver, SystemExit):
+        except GameOver, SystemExit:
             pass
         except Exception as error:
             self._machine.log(f"dreambox: as it closed, {self._crash(error)}")

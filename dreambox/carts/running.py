@@ -62,7 +62,7 @@ class Setup:
 class Run:
     """`follows` is the run that this one is to replace."""
 
-    def __init__(self, setup: Setup, follows: "Run | None" = None) -> None:
+    def __init__(self, setup: Setup, follows: Run | None = None) -> None:
         self.cart = cart = setup.cart
         self.runner: PythonRunner | WasmRunner | None = None
         self.sound: NDArray[np.int16] = np.zeros((audio.FRAME_SAMPLES, 2), np.int16)

@@ -53,7 +53,7 @@ def _find(card: Card, name: str) -> Save:
 def _date(timestamp: int) -> str:
     try:
         return f"{datetime.fromtimestamp(timestamp):%Y-%m-%d %H:%M}"
-    except (OverflowError, OSError, ValueError):
+    except OverflowError, OSError, ValueError:
         return "(no date)"
 
 

@@ -55,7 +55,7 @@ class Slot(click.ParamType):  # type: ignore[type-arg,unused-ignore]
         try:
             slot, values = value.split("=")
             return int(slot), self._read(*values.replace(",", " ").split())
-        except (ValueError, KeyError, TypeError):
+        except ValueError, KeyError, TypeError:
             self.fail(f"{value!r} is not like {self._example}", param, ctx)
 
 

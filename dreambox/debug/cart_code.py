@@ -60,7 +60,7 @@ class CartCode:
             self._samples_due += 1
             runner.program.store.engine.increment_epoch()
 
-    def _hear_epoch(self, runner: "WasmRunner") -> bool:
+    def _hear_epoch(self, runner: WasmRunner) -> bool:
         self._answer(self.stack())
         return not runner.is_interrupted
 
@@ -70,11 +70,11 @@ class CartCode:
             self._on_sample(stack, samples)
 
     @property
-    def _wasm_runner(self) -> "WasmRunner | None":
+    def _wasm_runner(self) -> WasmRunner | None:
         runner = self._console.runner  # `isinstance` would import wasmtime for Python carts too
         return cast("WasmRunner", runner) if hasattr(runner, "program") else None
 
-    def _stack_of(self, runner: "WasmRunner") -> "CallStack":
+    def _stack_of(self, runner: WasmRunner) -> CallStack:
         from dreambox.carts.wasm.call_stack import CallStack
 
         if not self._wasm_stack or self._wasm_stack.store is not runner.program.store:

@@ -69,7 +69,7 @@ def font_facts(data: bytes, name: object) -> dict[str, str]:
     }
 
 
-def _open(data: bytes, size: int, name: object) -> "FreeTypeFont | None":
+def _open(data: bytes, size: int, name: object) -> FreeTypeFont | None:
     """None if it lacks that size."""
     from PIL import ImageFont
 

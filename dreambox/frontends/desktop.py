@@ -57,7 +57,7 @@ class DesktopFrontend(LiveFrontend):
         return super().must_stop or bool(self._chosen)
 
     @property
-    def menu(self) -> "Menu":
+    def menu(self) -> Menu:
         from dreambox.frontends.menu.menu import Menu  # a start need not wait for it
 
         self._menu = self._menu or self._stack.enter_context(closing(Menu(self)))

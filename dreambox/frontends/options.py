@@ -50,7 +50,7 @@ class RunOptions:
             Output("--save-state", self.save_state, file_kinds.STATE),
         ]
 
-    def for_another(self, cart: str) -> "RunOptions":
+    def for_another(self, cart: str) -> RunOptions:
         """Files, limits and trust were given for the first cart alone."""
         kept = ("scale", "antialias", "look", "data_dir", "threads", "difficulty", "wasm_debug")
         return replace(RunOptions(cart=cart), **{name: getattr(self, name) for name in kept})

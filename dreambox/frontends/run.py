@@ -57,7 +57,7 @@ def run(options: RunOptions) -> int:
     return status
 
 
-def _greet_launcher(options: RunOptions) -> "GameSide":
+def _greet_launcher(options: RunOptions) -> GameSide:
     from dreambox.quilt.game_side import GameSide
 
     return GameSide.on_standard_streams(lossless=bool(options.frames))
@@ -99,7 +99,7 @@ def _compile(options: RunOptions, game: Game | None, has_menu: bool) -> None:
 
 
 def _frontend(
-    options: RunOptions, has_window: bool, launcher: "GameSide | None", loop: MainLoop, stack: ExitStack
+    options: RunOptions, has_window: bool, launcher: GameSide | None, loop: MainLoop, stack: ExitStack
 ) -> Frontend:
     if launcher:
         from dreambox.frontends.pipe import LivePipeFrontend, PipeFrontend

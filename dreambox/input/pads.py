@@ -34,7 +34,7 @@ class Button(enum.IntFlag):
     SELECT = 1 << 15
 
     @classmethod
-    def named(cls, *names: "str | Button") -> "Button":
+    def named(cls, *names: str | Button) -> Button:
         buttons = cls(0)
         for name in names:
             button = name if isinstance(name, cls) else cls.__members__.get(str(name).upper())
@@ -56,7 +56,7 @@ class PadState(NamedTuple):
     right_x: int = 0
     right_y: int = 0
 
-    def tilted(self, stick: str, x: float, y: float) -> "PadState":
+    def tilted(self, stick: str, x: float, y: float) -> PadState:
         if stick not in ("left", "right"):
             raise InputError(f"a pad has no stick {stick!r}; it has left and right")
         if not (abs(x) <= 1 and abs(y) <= 1):
@@ -72,7 +72,7 @@ class _IsDown:
     def __set_name__(self, owner: type, name: str) -> None:
         self._bit = int(BUTTON_NAMES[name])
 
-    def __get__(self, pad: "Pad | None", owner: type) -> bool:
+    def __get__(self, pad: Pad | None, owner: type) -> bool:
         return pad is not None and bool(pad.state.buttons & self._bit)
 
 
@@ -162,7 +162,7 @@ def _checked_state(saved: list[int]) -> PadState:
 class Pads(tuple[Pad, ...]):
     """Ports 0 to 3. The keyboard is port 0, so that one starts connected."""
 
-    def __new__(cls) -> "Pads":
+    def __new__(cls) -> Pads:
         return super().__new__(cls, (Pad(connected=port == 0) for port in range(PORTS)))
 
     def latch(self) -> None:

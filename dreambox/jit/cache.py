@@ -51,7 +51,7 @@ class Compiled(NamedTuple):
         return json.dumps(self.sources).encode() + b"\n" + self.object_file
 
     @classmethod
-    def from_bytes(cls, data: bytes) -> "Compiled":
+    def from_bytes(cls, data: bytes) -> Compiled:
         sources, _, object_file = data.partition(b"\n")
         return cls(json.loads(sources), object_file)
 

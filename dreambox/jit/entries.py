@@ -8,7 +8,7 @@ import ctypes
 import inspect
 from collections.abc import Callable
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Generic, TypeVar, get_args
+from typing import TYPE_CHECKING, Any, get_args
 
 from dreambox.jit import libraries
 from dreambox.jit.memory import Span, Struct, c_type, span_of
@@ -18,31 +18,29 @@ if TYPE_CHECKING or not libraries.FOLDER:
 else:
     loader = libraries
 
-Function = TypeVar("Function", bound=Callable[..., Any])
-Result = TypeVar("Result")
 
 # What the compiler may meet as a call, and whether to inline it.
 KERNELS: dict[Callable[..., Any], bool] = {}
 
 
-def _mark(function: Function, inline: bool) -> Function:
+def _mark[Function: Callable[..., Any]](function: Function, inline: bool) -> Function:
     KERNELS[function] = inline
     if not libraries.FOLDER:  # as imported, in case it changes before it is needed
         loader.source_digest(function.__code__.co_filename)
     return function
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Native code that is inlined into each caller."""
     return _mark(function, inline=True)
 
 
-def stage(function: Function) -> Function:
+def stage[Function: Callable[..., Any]](function: Function) -> Function:
     """Native code that stays a function: for a large body, or one with many callers."""
     return _mark(function, inline=False)
 
 
-class Entry(Generic[Result]):
+class Entry[Result]:
     """Native code with a C signature, in which a struct is a pointer and a span is a pointer and a length.
 
     A call takes arrays or bytes for spans, and releases the GIL.
@@ -93,7 +91,7 @@ class Entry(Generic[Result]):
         return self._typed(*flat)
 
 
-def entry(function: Callable[..., Result]) -> Entry[Result]:
+def entry[Result](function: Callable[..., Result]) -> Entry[Result]:
     """A kernel that only Python or C calls. Annotate it with structs, spans, numbers or None."""
     return Entry(function)
 

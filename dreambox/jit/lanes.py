@@ -13,7 +13,7 @@ so `clamp` is safe for any input. `backend/lanes.py` compiles all of this.
 # mypy: disable-error-code="empty-body"
 
 import ctypes
-from typing import TYPE_CHECKING, Any, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Self
 
 from dreambox.jit.entries import kernel
 from dreambox.jit.memory import Span
@@ -57,7 +57,7 @@ if TYPE_CHECKING:
         def __eq__(self, other: Self | float) -> Mask: ...  # type: ignore[override]
         def __ne__(self, other: Self | float) -> Mask: ...  # type: ignore[override]
         def __getitem__(self, lane: int) -> Any: ...
-        def __init__(self, value: "Lanes | float") -> None: ...
+        def __init__(self, value: Lanes | float) -> None: ...
 
     class Floats(Lanes): ...
 
@@ -84,14 +84,11 @@ else:
         _type_, _length_ = ctypes.c_int16, LANES
 
 
-Same = TypeVar("Same", bound=Lanes)
-
-
 def lane_numbers() -> Ints:
     """0 to 15."""
 
 
-def load(kind: type[Same], span: Span[Any], index: int) -> Same:
+def load[Same: Lanes](kind: type[Same], span: Span[Any], index: int) -> Same:
     """The lanes whose bytes start at an item."""
 
 
@@ -102,11 +99,13 @@ def store_triples(span: Span[Any], index: int, value: Ints) -> None:
     """The low three bytes of each lane, side by side."""
 
 
-def merge(span: Span[Same], index: int, mask: Mask, value: Same) -> None:
+def merge[Same: Lanes](span: Span[Same], index: int, mask: Mask, value: Same) -> None:
     """Store only the lanes of the mask."""
 
 
-def gather(kind: type[Same], count: int, span: Span[Any], indices: Span[int]) -> tuple[Same, ...]:
+def gather[Same: Lanes](
+    kind: type[Same], count: int, span: Span[Any], indices: Span[int]
+) -> tuple[Same, ...]:
     """For each of sixteen indices, the `count` numbers that start at that item: 4, 8 or 16 bytes of them.
 
     These are plain loads and shuffles, which beat the gather instructions.
@@ -124,14 +123,14 @@ def transpose_pairs(a: Shorts, b: Shorts, c: Shorts, d: Shorts) -> tuple[Shorts,
     """In each half, result n has the nth pair of lanes of a, b, c and d."""
 
 
-def select(mask: Mask, chosen: Same | float, otherwise: Same | float) -> Same:
+def select[Same: Lanes](mask: Mask, chosen: Same | float, otherwise: Same | float) -> Same:
     """One of the two may be a scalar."""
 
 
-def minimum(a: Same | float, b: Same | float) -> Same: ...
+def minimum[Same: Lanes](a: Same | float, b: Same | float) -> Same: ...
 
 
-def maximum(a: Same | float, b: Same | float) -> Same: ...
+def maximum[Same: Lanes](a: Same | float, b: Same | float) -> Same: ...
 
 
 def bits(mask: Mask) -> int:
@@ -142,7 +141,7 @@ def lowest_bit(value: int) -> int:
     """The position of the lowest set bit of a nonzero integer."""
 
 
-def bit_cast(kind: type[Same], value: Lanes) -> Same: ...
+def bit_cast[Same: Lanes](kind: type[Same], value: Lanes) -> Same: ...
 
 
 def float_bits(value: float) -> int:
@@ -159,7 +158,7 @@ def nearest(value: Floats) -> Floats:
 def sqrt(value: Floats) -> Floats: ...
 
 
-def shift_unsigned(value: Same, places: int) -> Same:
+def shift_unsigned[Same: Lanes](value: Same, places: int) -> Same:
     """A right shift that brings in zeros."""
 
 
@@ -174,17 +173,17 @@ def multiply_fraction(a: Shorts, b: Shorts | int) -> Shorts:
     """a * b / 32768, rounded to nearest. They may not both be -32768."""
 
 
-def interleave(a: Same, b: Same) -> tuple[Same, Same]:
+def interleave[Same: Lanes](a: Same, b: Same) -> tuple[Same, Same]:
     """a[0], b[0], a[1], b[1] and so on."""
 
 
 @kernel
-def clamp(value: Same, low: Same | float, high: Same | float) -> Same:
+def clamp[Same: Lanes](value: Same, low: Same | float, high: Same | float) -> Same:
     return minimum(maximum(value, low), high)
 
 
 @kernel
-def store_interleaved(span: Span[Any], four: Span[Same]) -> None:
+def store_interleaved[Same: Lanes](span: Span[Any], four: Span[Same]) -> None:
     """Each lane's four 32-bit numbers, one after another."""
     (even_low, even_high), (odd_low, odd_high) = interleave(four[0], four[2]), interleave(four[1], four[3])
     first, second = interleave(even_low, odd_low)

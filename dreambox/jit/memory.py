@@ -12,11 +12,9 @@ import ctypes
 import inspect
 import mmap
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Annotated, Any, Generic, TypeVar, get_args, get_origin, overload
+from typing import TYPE_CHECKING, Annotated, Any, get_args, get_origin, overload
 
 import numpy as np
-
-T = TypeVar("T")
 
 i8 = Annotated[int, ctypes.c_int8]
 u8 = Annotated[int, ctypes.c_uint8]
@@ -30,7 +28,7 @@ f64 = Annotated[float, ctypes.c_double]
 Address = i64
 
 
-class Span(ctypes.Structure, Generic[T]):
+class Span[T](ctypes.Structure):
     """A run of numbers or structs. In a kernel it has `len`, items, and slices that are never clamped.
 
     As a struct's field, `Span[i16]` points at memory elsewhere, which it keeps alive if Python assigned
@@ -44,7 +42,7 @@ class Span(ctypes.Structure, Generic[T]):
         @overload
         def __getitem__(self, index: int) -> T: ...
         @overload
-        def __getitem__(self, index: slice) -> "Span[T]": ...
+        def __getitem__(self, index: slice) -> Span[T]: ...
         def __getitem__(self, index: int | slice) -> Any: ...
         def __setitem__(self, index: int, value: T) -> None: ...
         def __len__(self) -> int: ...
@@ -97,19 +95,19 @@ def address_of(value: Struct | Span[Any]) -> int:
     return int(value.address) if isinstance(value, Span) else ctypes.addressof(value)
 
 
-def span_at(item: type[T], address: int, length: int) -> Span[T]:
+def span_at[T](item: type[T], address: int, length: int) -> Span[T]:
     """A span over raw memory."""
 
 
-def reinterpret(span: Span[Any], item: type[T]) -> Span[T]:
+def reinterpret[T](span: Span[Any], item: type[T]) -> Span[T]:
     """The same bytes as items of another type. They need no alignment."""
 
 
-def scratch(item: type[T], length: int) -> Span[T]:
+def scratch[T](item: type[T], length: int) -> Span[T]:
     """Uninitialised items on the stack, until the kernel returns. The length is a constant."""
 
 
-def copy(target: Span[T], source: Span[T]) -> None:
+def copy[T](target: Span[T], source: Span[T]) -> None:
     """Copy all of `source` to the start of `target`. They may overlap."""
 
 

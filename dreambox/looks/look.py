@@ -36,7 +36,7 @@ class Look:
                 raise _unknown(name)
 
     @classmethod
-    def parse(cls, text: str) -> "Look":
+    def parse(cls, text: str) -> Look:
         """From names joined by +, in any order. `str` gives such a text back."""
         parts: dict[str, Any] = {}
         for word in text.split("+"):
@@ -56,7 +56,7 @@ class Look:
         names = (self.signal, "interlace" if self.interlace else None, self.tube)
         return "+".join(filter(None, names)) or "default"
 
-    def preferring(self, video_output: int) -> "Look":
+    def preferring(self, video_output: int) -> Look:
         """With the preference's signal, unless it names its own."""
         return self if self.signal else replace(self, signal=SIGNALS[video_output])
 

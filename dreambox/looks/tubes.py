@@ -5,8 +5,6 @@ brightened by the mask. The mask lies on the shown pixels and does not bend: wit
 a bent one would be all moiré. It needs three pixels for a red, a green and a blue, so a tube is at least 2x.
 """
 
-from typing import TypeVar
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -30,8 +28,6 @@ from dreambox.jit.lanes import (
     store_triples,
 )
 from dreambox.looks.lines import LEVEL_BITS, high_level, low_level, pack
-
-Number = TypeVar("Number", float, Floats)
 
 MIN_SCALE = 2
 # How far the sides, and the top and bottom, bow. A Trinitron is part of an upright cylinder.
@@ -69,7 +65,9 @@ def _mask(scale: int, slotted: bool) -> NDArray[np.float64]:
 
 
 @kernel
-def bend(across: Number, down: Number, side_curvature: float, top_curvature: float) -> tuple[Number, Number]:
+def bend[Number: (float, Floats)](
+    across: Number, down: Number, side_curvature: float, top_curvature: float
+) -> tuple[Number, Number]:
     """From the glass to the screen, each from -1 to 1. Python calls it too, for the mouse."""
     return across * (down * down * side_curvature + 1), down * (across * across * top_curvature + 1)
 

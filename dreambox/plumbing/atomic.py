@@ -88,7 +88,7 @@ if sys.platform == "win32":
                 return
             try:
                 return _overwrite(draft, path) if fixed_size else _move_aside(draft, path)
-            except (PermissionError, FileNotFoundError):  # the second, if it is the draft that is being read
+            except PermissionError, FileNotFoundError:  # the second, if it is the draft that is being read
                 if time.monotonic() > deadline:
                     raise
                 time.sleep(0.02)

@@ -13,7 +13,7 @@ OUR_CONTROL_GROUPS = Path("/proc/self/cgroup")
 
 
 def core_count() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return os.process_cpu_count() or 1
 
 
 def memory_size() -> int:

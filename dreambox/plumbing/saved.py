@@ -1,15 +1,13 @@
 """Checks for the values in a device's saved state, which may come from a stranger."""
 
 import reprlib
-from typing import Any, TypeVar
-
-T = TypeVar("T")
+from typing import Any
 
 Saved = dict[str, Any]
 """A tree of dicts, lists, numbers, text, None, bytes and arrays, which nothing changes later."""
 
 
-def checked(value: object, kind: type[T]) -> T:
+def checked[T](value: object, kind: type[T]) -> T:
     if type(value) is not kind:
         raise TypeError(f"{reprlib.repr(value)} is not of type {kind.__name__}")
     return value

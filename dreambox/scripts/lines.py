@@ -126,7 +126,7 @@ def number(word: str, what: str, allowed: range) -> int:
 def value(word: str, read: Callable[[str], Any] = json.loads) -> Any:
     try:
         return read(word)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         kinds = "a number" if read is float else "a number, true, false or text in double quotes"
         raise ValueError(f"{word[:60]!r} is not {kinds}") from None
 

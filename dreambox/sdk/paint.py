@@ -31,7 +31,7 @@ def rgba(color: Color) -> tuple[float, float, float, float]:
             if red or green or blue:
                 warnings.warn(NEARLY_BLACK, stacklevel=1)
         return red / 255, green / 255, blue / 255, alpha / 255
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise SdkError(f"a colour is 3 or 4 numbers from 0 to 255, not {color!r}") from None
 
 
@@ -40,7 +40,7 @@ def color_bytes(color: Color) -> bytes:
         try:  # whole numbers in range are the bytes themselves, unless they are nearly black
             if max(color[:3]) > 1:
                 return bytes(color).ljust(4, b"\xff")
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             pass
     return bytes([0 if part < 0 else 255 if part > 1 else round(part * 255) for part in rgba(color)])
 

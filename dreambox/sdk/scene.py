@@ -131,7 +131,7 @@ class Scene:
                 scroll[0], scroll[1], self._clock.seconds, morph, texture_op, vertex_op,
                 UNSET if blend is None else blend.number, bool(fog),
             )  # fmt: skip
-        except (AttributeError, IndexError, OverflowError, TypeError, ValueError, struct.error):
+        except AttributeError, IndexError, OverflowError, TypeError, ValueError, struct.error:
             raise SdkError(
                 "params is 4 numbers, scroll 2 and morph 1, combine is two Combiners and blend a Blend: not "
                 f"{params!r}, {scroll!r}, {morph!r}, {combine!r} and {blend!r}"

@@ -27,7 +27,7 @@ def xyz(vector: Vector) -> Floats3:
     try:
         x, y, z = vector
         return float(x), float(y), float(z)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise SdkError(f"a point or a direction is (x, y, z), not {vector!r}") from None
 
 

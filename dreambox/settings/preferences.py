@@ -29,7 +29,7 @@ class Preferences:
         self._saved = self.as_table()
 
     @classmethod
-    def from_table(cls, table: Table, path: Path | None = None) -> "Preferences":
+    def from_table(cls, table: Table, path: Path | None = None) -> Preferences:
         """From values as the settings file has them. Those left out take their defaults."""
         values = defaults()["preferences"] | checked("preferences", table)
         values["video_output"] = VideoOutput(CHOICES["video_output"].index(values["video_output"]))

@@ -19,7 +19,7 @@ class Settings:
     tables: dict[str, Table]
 
     @classmethod
-    def load(cls, path: Path | None = None) -> "Settings":
+    def load(cls, path: Path | None = None) -> Settings:
         """The defaults, with what the file at `path` changes, if there is one."""
         tables = load_tables(path)
         return cls(Preferences.from_table(tables.pop("preferences"), path), tables)

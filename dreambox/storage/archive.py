@@ -39,7 +39,7 @@ class _Branch:
     """A member of the archive, or a folder that the members' names imply."""
 
     info: zipfile.ZipInfo | None = None
-    inside: dict[str, "_Branch"] = field(default_factory=dict)
+    inside: dict[str, _Branch] = field(default_factory=dict)
 
     @property
     def is_dir(self) -> bool:

@@ -41,7 +41,7 @@ class Icon:
     palette: bytes = bytes(32)
 
     @classmethod
-    def from_image(cls, image: "Image") -> Self:
+    def from_image(cls, image: Image) -> Self:
         """Any Pillow image, scaled to fit and reduced to 16 colours."""
         from PIL.Image import Quantize
 
@@ -67,7 +67,7 @@ class Save:
         return _INODE.pack(*_inode_of(self, 0)).ljust(SECTOR, b"\0") + self.data
 
     @classmethod
-    def from_bytes(cls, data: bytes) -> "Save":
+    def from_bytes(cls, data: bytes) -> Save:
         inode = _Inode(*_INODE.unpack_from(data.ljust(SECTOR)))
         if len(data) != (1 + inode.sectors) * SECTOR:
             raise FileError("its length is not what its header says", Errno.EINVAL)

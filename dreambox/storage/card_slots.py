@@ -35,7 +35,7 @@ class Slots:
         self._folder, self._copies = None, {}
         self.cards = self._open_cards(images)
 
-    def take_cards_of(self, other: "Slots") -> None:
+    def take_cards_of(self, other: Slots) -> None:
         self._folder = other._folder
         throwaways = other.cards if other._folder is None else {}
         self.cards = self._open_cards({device: card.contents() for device, card in throwaways.items()})
@@ -80,7 +80,7 @@ class Slots:
                 )
                 for name, size, made, changed in json.loads(answer)
             ]
-        except (ValueError, TypeError, RecursionError):
+        except ValueError, TypeError, RecursionError:
             raise DamagedAnswer(question) from None
 
     def read(self, path: str) -> bytes:
@@ -234,6 +234,6 @@ class Slots:
         try:
             name, message = json.loads(answer[1:])
             code = Errno[name]
-        except (ValueError, TypeError, KeyError, RecursionError):
+        except ValueError, TypeError, KeyError, RecursionError:
             raise DamagedAnswer(question) from None
         raise NotFound(str(message)) if code is Errno.ENOENT else FileError(str(message), code)

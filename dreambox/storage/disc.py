@@ -149,7 +149,7 @@ class DiscVolume(Volume):
         return self._extent(path, node.source.start, node.source.size)
 
     def _extent(self, name: str, start: int, size: int) -> File:
-        # Python 3.14 would read 128 KiB after each seek, and games seek often.
+        # By default Python would read 128 KiB after each seek, and games seek often.
         return File(name, io.BufferedReader(_Cursor(self._image, self._lock), 4 * BLOCK), size, start)
 
     def _name_of(self, record: _Record, fields: dict[bytes, list[bytes]]) -> str:

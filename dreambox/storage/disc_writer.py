@@ -34,8 +34,8 @@ class _Item:
     block: int = 0
     number: int = 0  # of a directory in the path table, from 1
     plain_name: bytes = _SELF
-    parent: "_Item | None" = None
-    children: dict[bytes, "_Item"] = field(default_factory=dict)  # by plain name, without its version
+    parent: _Item | None = None
+    children: dict[bytes, _Item] = field(default_factory=dict)  # by plain name, without its version
 
 
 def write_disc(file: BinaryIO, volume: Volume, contents: Iterable[tuple[str, Entry]], label: str) -> None:

@@ -210,7 +210,7 @@ class Files:
             raise FileError(f"the game had {path!r} open, which has since changed its size")
         return file
 
-    def take_cards_of(self, other: "Files") -> None:
+    def take_cards_of(self, other: Files) -> None:
         """After a replay on throwaway cards: go on with the other's, as if a state had been loaded."""
         saves = self._slots.save_state()
         writers = {file: digest(self._slots.peek(file.name)) for file in self._writing if not file.closed}

@@ -33,9 +33,9 @@ class Node:
     entry: Entry
     source: Any = None  # where its volume finds its contents
     link: str | None = None  # a path from its parent, if it stands for another node
-    parent: "Node | None" = None
-    children: dict[str, "Node"] | None = None  # read on first use
-    aliases: dict[str, "Node"] = field(default_factory=dict)  # the children by `loose` name
+    parent: Node | None = None
+    children: dict[str, Node] | None = None  # read on first use
+    aliases: dict[str, Node] = field(default_factory=dict)  # the children by `loose` name
 
 
 def split(path: str) -> list[str]:

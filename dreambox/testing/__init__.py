@@ -35,7 +35,7 @@ def pytest_terminal_summary(terminalreporter: Any) -> None:
 
 
 @pytest.fixture
-def vu(request: pytest.FixtureRequest) -> "Bench":
+def vu(request: pytest.FixtureRequest) -> Bench:
     """A vertex unit: `vu.run("scale.vu", inputs={0: [1, 2, 3, 1]}).expect(pos=[2, 4, 6, 1])`."""
     from dreambox.testing.programs import Bench
 
@@ -43,7 +43,7 @@ def vu(request: pytest.FixtureRequest) -> "Bench":
 
 
 @pytest.fixture
-def boot(request: pytest.FixtureRequest) -> Iterator[Callable[..., "Console"]]:
+def boot(request: pytest.FixtureRequest) -> Iterator[Callable[..., Console]]:
     """`boot(cart, **options)` gives a `Console` that trusts the cart, and is closed after the test."""
     from dreambox.console import Console
 
@@ -57,13 +57,13 @@ def boot(request: pytest.FixtureRequest) -> Iterator[Callable[..., "Console"]]:
 
 
 @pytest.fixture
-def console(boot: Callable[..., "Console"]) -> "Console":
+def console(boot: Callable[..., Console]) -> Console:
     """A console with no cart, whose `machine` the test drives."""
     return boot()
 
 
 @pytest.fixture
-def assert_picture(request: pytest.FixtureRequest, tmp_path: Path) -> "Pictures":
+def assert_picture(request: pytest.FixtureRequest, tmp_path: Path) -> Pictures:
     """`assert_picture(console, "title.png")` compares the screen with a PNG beside the test."""
     from dreambox.testing.pictures import Pictures
 

@@ -3,7 +3,6 @@
 import ctypes
 import struct
 from collections.abc import Callable, Sequence
-from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -49,7 +48,6 @@ BOOT_PROGRAM = vu.assemble(
     "<boot program>",
 )
 TRIANGLES_WORTH_A_PASS = 2000
-CALL = SimpleNamespace(**Call.__members__)  # Python 3.11 takes 0.1 µs to find a member of an enum
 _pack_command = struct.Struct(f"=qi{ARGUMENTS}i").pack
 
 
@@ -146,7 +144,7 @@ class Vdp:
             self.set_sample_params_slot(unit, Filter.LINEAR)
         for slot in range(vu.instructions.INPUT_SLOTS):
             self.set_vu_layout(slot, *BOOT_LAYOUT.get(slot, (0, vu.VertexFormat.FLOAT1)))
-        self._call(CALL.SET_VU_CDATA, bytes(16 * vu.instructions.CONSTANT_SLOTS), 0)
+        self._call(Call.SET_VU_CDATA, bytes(16 * vu.instructions.CONSTANT_SLOTS), 0)
         self.set_vu_stride(BOOT_STRIDE)
         self.upload_vu_program(BOOT_PROGRAM)
 
@@ -188,31 +186,31 @@ class Vdp:
         """RGB or RGBA, from 0 to 255. Both clears fill the whole target, whatever the viewport."""
         try:
             red, green, blue, alpha = bytes([*color, 255] if len(color) == 3 else [*color])
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             raise VdpError(f"a colour is 3 or 4 whole numbers from 0 to 255, not {color!r}") from None
-        self._call(CALL.CLEAR_COLOR, b"", int.from_bytes((red, green, blue, alpha), "little", signed=True))
+        self._call(Call.CLEAR_COLOR, b"", int.from_bytes((red, green, blue, alpha), "little", signed=True))
         self.last_clear_alpha = alpha
 
     def clear_depth(self, depth: float = 1.0) -> None:
-        self._call(CALL.CLEAR_DEPTH, b"", _float_bits(depth))
+        self._call(Call.CLEAR_DEPTH, b"", _float_bits(depth))
 
     def viewport(self, x: int, y: int, width: int, height: int) -> None:
         """Also the scissor. A change of target does not reset it."""
-        self._call(CALL.VIEWPORT, b"", x, y, width, height)
+        self._call(Call.VIEWPORT, b"", x, y, width, height)
 
     def set_render_target(self, texture: Texture | None) -> None:
         """None is the screen."""
-        self._call(CALL.SET_RENDER_TARGET, b"", -1 if texture is None else self._handle(texture))
+        self._call(Call.SET_RENDER_TARGET, b"", -1 if texture is None else self._handle(texture))
 
     def copy_fb_to_texture(self, source: Rect, destination: Rect, texture: Texture) -> None:
         """From the current target to an RGBA8888 texture, scaled with a linear filter."""
-        self._call(CALL.COPY_FB_TO_TEXTURE, b"", self._handle(texture), *_rect(source), *_rect(destination))
+        self._call(Call.COPY_FB_TO_TEXTURE, b"", self._handle(texture), *_rect(source), *_rect(destination))
 
     def submit_depth_query(
         self, reference: float, compare: Compare, x: int, y: int, width: int, height: int
     ) -> None:
         """Count the pixels of the rect where `reference compare stored` holds."""
-        self._call(CALL.SUBMIT_DEPTH_QUERY, b"", _float_bits(reference), compare, x, y, width, height)
+        self._call(Call.SUBMIT_DEPTH_QUERY, b"", _float_bits(reference), compare, x, y, width, height)
 
     def get_depth_query_result(self) -> int:
         """The last query's count, once; 0 when none is pending."""
@@ -222,48 +220,48 @@ class Vdp:
     # Pixel state
 
     def depth_write(self, on: bool) -> None:
-        self._call(CALL.DEPTH_WRITE, b"", 1 if on else 0)
+        self._call(Call.DEPTH_WRITE, b"", 1 if on else 0)
 
     def depth_func(self, compare: Compare) -> None:
         """The incoming depth is the left operand."""
-        self._call(CALL.DEPTH_FUNC, b"", compare)
+        self._call(Call.DEPTH_FUNC, b"", compare)
 
     def blend_equation(self, equation: Equation) -> None:
-        self._call(CALL.BLEND_EQUATION, b"", equation)
+        self._call(Call.BLEND_EQUATION, b"", equation)
 
     def blend_func(self, source: Factor, destination: Factor) -> None:
-        self._call(CALL.BLEND_FUNC, b"", source, destination)
+        self._call(Call.BLEND_FUNC, b"", source, destination)
 
     def set_winding(self, winding: Winding) -> None:
         """The front face, as seen on the screen."""
-        self._call(CALL.SET_WINDING, b"", winding)
+        self._call(Call.SET_WINDING, b"", winding)
 
     def set_culling(self, on: bool) -> None:
-        self._call(CALL.SET_CULLING, b"", 1 if on else 0)
+        self._call(Call.SET_CULLING, b"", 1 if on else 0)
 
     def set_tex_combine(self, texture_op: Combiner, vertex_op: Combiner, texture_first: bool = False) -> None:
         """texel = texture_op(unit 0, unit 1); then vertex_op(vertex colour, texel).
 
         `texture_first` makes that vertex_op(texel, vertex colour), as it is for WebAssembly carts.
         """
-        self._call(CALL.SET_TEX_COMBINE, b"", texture_op, vertex_op, 1 if texture_first else 0)
+        self._call(Call.SET_TEX_COMBINE, b"", texture_op, vertex_op, 1 if texture_first else 0)
 
     def bind_texture(self, texture: Texture | None) -> None:
-        self._call(CALL.BIND_TEXTURE, b"", 0, self._bindable(texture))
+        self._call(Call.BIND_TEXTURE, b"", 0, self._bindable(texture))
 
     def bind_texture_slot(self, unit: int, texture: Texture | None) -> None:
         """None, or a released texture, samples as opaque white."""
-        self._call(CALL.BIND_TEXTURE, b"", unit, self._bindable(texture))
+        self._call(Call.BIND_TEXTURE, b"", unit, self._bindable(texture))
 
     def set_sample_params(
         self, filter: Filter, wrap_u: Wrap = Wrap.REPEAT, wrap_v: Wrap = Wrap.REPEAT
     ) -> None:
-        self._call(CALL.SET_SAMPLE_PARAMS, b"", 0, filter, wrap_u, wrap_v)
+        self._call(Call.SET_SAMPLE_PARAMS, b"", 0, filter, wrap_u, wrap_v)
 
     def set_sample_params_slot(
         self, unit: int, filter: Filter, wrap_u: Wrap = Wrap.REPEAT, wrap_v: Wrap = Wrap.REPEAT
     ) -> None:
-        self._call(CALL.SET_SAMPLE_PARAMS, b"", unit, filter, wrap_u, wrap_v)
+        self._call(Call.SET_SAMPLE_PARAMS, b"", unit, filter, wrap_u, wrap_v)
 
     # Textures
 
@@ -304,7 +302,7 @@ class Vdp:
                 raise VdpError(
                     f"{width}x{height} {texture.format.name} texels take {size} bytes, not {_size(texels)}"
                 )
-        self._call(CALL.SET_TEXTURE_DATA, texels, handle, level, *(() if rect is None else (1, *_rect(rect))))
+        self._call(Call.SET_TEXTURE_DATA, texels, handle, level, *(() if rect is None else (1, *_rect(rect))))
 
     def set_texture_data_yuv(self, texture: Texture, y: Data, u: Data, v: Data) -> None:
         """`u` and `v` are half the size both ways."""
@@ -312,34 +310,34 @@ class Vdp:
         sizes, area = [_size(plane) for plane in planes], texture.width * texture.height
         if texture.format == TextureFormat.YUV420 and sizes != [area, area // 4, area // 4]:
             raise VdpError(f"the planes of {texture} take {[area, area // 4, area // 4]} bytes, not {sizes}")
-        self._call(CALL.SET_TEXTURE_DATA_YUV, b"".join(map(_as_bytes, planes)), handle)
+        self._call(Call.SET_TEXTURE_DATA_YUV, b"".join(map(_as_bytes, planes)), handle)
 
     # The vertex unit
 
     def upload_vu_program(self, program: vu.Program | bytes) -> None:
-        self._call(CALL.UPLOAD_VU_PROGRAM, code_of(program))
+        self._call(Call.UPLOAD_VU_PROGRAM, code_of(program))
 
     def set_vu_cdata(self, slot: int, value: Constant) -> None:
         """Four numbers; or a 4x4 matrix M for four slots, such that `mulm` gives M @ v."""
-        self._call(CALL.SET_VU_CDATA, constant_bytes(value), slot)
+        self._call(Call.SET_VU_CDATA, constant_bytes(value), slot)
 
     def set_vu_layout(self, slot: int, offset: int, format: vu.VertexFormat) -> None:
-        self._call(CALL.SET_VU_LAYOUT, b"", slot, offset, format)
+        self._call(Call.SET_VU_LAYOUT, b"", slot, offset, format)
 
     def set_vu_stride(self, stride: int) -> None:
-        self._call(CALL.SET_VU_STRIDE, b"", stride)
+        self._call(Call.SET_VU_STRIDE, b"", stride)
 
     def submit_vu(self, topology: Topology, vertices: Data) -> None:
         """Draw as many vertices as the stride goes into the data."""
-        self._call(CALL.SUBMIT_VU, _checked(vertices, "vertices"), topology)
+        self._call(Call.SUBMIT_VU, _checked(vertices, "vertices"), topology)
 
     def draw_geometry_packed(self, topology: Topology, vertices: Data) -> None:
         """`PACKED_VERTEX` records, through the current program, layout and stride."""
-        self._draw(CALL.SUBMIT_VU, topology, _checked(vertices, "vertices"), PACKED_SIZE)
+        self._draw(Call.SUBMIT_VU, topology, _checked(vertices, "vertices"), PACKED_SIZE)
 
     def draw_geometry(self, topology: Topology, vertices: Data) -> None:
         """`WIDE_VERTEX` records, which are packed first."""
-        self._draw(CALL.DRAW_GEOMETRY, topology, _checked(vertices, "vertices"), WIDE_SIZE)
+        self._draw(Call.DRAW_GEOMETRY, topology, _checked(vertices, "vertices"), WIDE_SIZE)
 
     def _draw(self, call: Call, topology: Topology, data: NDArray[Any] | bytes, vertex_size: int) -> None:
         if _size(data) % vertex_size:

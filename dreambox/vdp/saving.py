@@ -246,7 +246,7 @@ def _holds(texture: Texture, plane: int, contents: Contents) -> bool:
         and last.changes == texture.image.changes[plane]
         and isinstance(contents, list)
         and len(contents) == len(last.contents)
-        and all(map(operator.is_, contents, last.contents))
+        and all(map(operator.is_, contents, last.contents, strict=True))
     )
 
 

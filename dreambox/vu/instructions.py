@@ -67,7 +67,7 @@ class Instruction(NamedTuple):
     mask: int = 0
 
     @classmethod
-    def decode(cls, word: int) -> "Instruction":
+    def decode(cls, word: int) -> Instruction:
         target, source, mask = (word >> bit & 15 for bit in (TARGET_BIT, SOURCE_BIT, MASK_BIT))
         return cls(word & 63, target, source, word >> SWIZZLE_BIT & 255, mask)
 

@@ -22,7 +22,7 @@ class Program:
     lines: tuple[int, ...] = field(default=(), compare=False, repr=False)
 
     @classmethod
-    def of(cls, program: "Program | bytes") -> "Program":
+    def of(cls, program: Program | bytes) -> Program:
         if isinstance(program, Program):
             return program
         code = code_of(program)

@@ -1,7 +1,7 @@
 """Vectors and matrices as users give them."""
 
 import struct
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy import ndarray
@@ -12,7 +12,7 @@ from dreambox.vu.program import VuError
 if TYPE_CHECKING:
     from pyglm import glm
 
-Constant: TypeAlias = "ArrayLike | glm.vec4 | glm.mat4"
+type Constant = ArrayLike | glm.vec4 | glm.mat4
 FLOAT = np.dtype(np.float32)
 _GLM_FLOATS = "vec4", "mat4x4"
 _pack_vector = struct.Struct("=4f").pack
@@ -36,7 +36,7 @@ def constant_bytes(value: Constant) -> bytes:
     if isinstance(value, tuple):
         try:
             return _pack_vector(*value)
-        except (struct.error, OverflowError):
+        except struct.error, OverflowError:
             pass
     if type(value).__name__ in _GLM_FLOATS:  # by name, as most programs never import PyGLM
         return bytes(value.to_bytes())  # type: ignore[union-attr]

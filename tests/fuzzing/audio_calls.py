@@ -104,7 +104,7 @@ def load_damaged(rng, audio):
     state, refusal = audio.save_state(), None
     try:
         audio.load_state(damage(rng, state))
-    except (DreamboxError, ValueError, TypeError, KeyError, IndexError, OverflowError):
+    except DreamboxError, ValueError, TypeError, KeyError, IndexError, OverflowError:
         refusal = AudioError("the state was refused")
     sound = b"".join(audio.mix_frame().tobytes() for _ in range(3))
     check_finite(audio)

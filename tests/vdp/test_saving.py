@@ -132,7 +132,7 @@ def test_a_damaged_state_is_refused_or_can_be_drawn_from(vdp):
         holder[key] = chance.choice(odd)
         try:
             vdp.load_state(damaged)
-        except (ValueError, TypeError, KeyError, IndexError, OverflowError):
+        except ValueError, TypeError, KeyError, IndexError, OverflowError:
             refused += 1
         else:
             play_frame(vdp, 1, calls=10)

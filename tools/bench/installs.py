@@ -39,12 +39,12 @@ class Install(NamedTuple):
                 process.kill()
 
     @contextmanager
-    def stepping(self, cart: str | Path) -> Iterator["Stepper"]:
+    def stepping(self, cart: str | Path) -> Iterator[Stepper]:
         with self.start(stepper.__file__, cart, stderr=None) as process:
             yield Stepper(process)
 
     @contextmanager
-    def with_empty_cache(self) -> Iterator["Install"]:
+    def with_empty_cache(self) -> Iterator[Install]:
         with tempfile.TemporaryDirectory() as cache:
             yield self._replace(cache=Path(cache))
 

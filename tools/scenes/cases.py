@@ -2,7 +2,6 @@
 
 import itertools
 from collections.abc import Iterable, Iterator
-from typing import TypeVar
 
 import numpy as np
 
@@ -32,7 +31,6 @@ from tools.scenes.shapes import (
     smooth_image,
 )
 
-Item = TypeVar("Item")
 Cell = tuple[int, int, int, int]
 
 
@@ -41,7 +39,7 @@ def _start() -> tuple[Scene, Calls]:
     return scene, scene.frame()
 
 
-def _cells(items: Iterable[Item], columns: int, rows: int) -> Iterator[tuple[Item, Cell]]:
+def _cells[Item](items: Iterable[Item], columns: int, rows: int) -> Iterator[tuple[Item, Cell]]:
     """Pair each item with a rectangle of the screen."""
     w, h = 640 // columns, 480 // rows
     for i, item in enumerate(items):

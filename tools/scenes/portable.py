@@ -39,5 +39,5 @@ def cos(angle: ArrayLike) -> Any:
 
 def product(left: ArrayLike, right: ArrayLike) -> Array:
     """Of a matrix with a matrix or a vector."""
-    terms = map(np.multiply.outer, np.transpose(left), np.asarray(right))
+    terms = map(np.multiply.outer, np.transpose(left), np.asarray(right), strict=True)
     return np.asarray(functools.reduce(np.add, terms, 0.0))

@@ -81,7 +81,7 @@ def read_song(data: Bytes) -> Song:
         by_tick: list[Message] = []
         for track in _track_chunks(data, track_count):
             by_tick += _read_track(track, by_tick[-1][0] if by_tick and layout == ONE_AFTER_ANOTHER else 0)
-    except (IndexError, struct.error):
+    except IndexError, struct.error:
         raise AudioError("the MIDI file is cut short") from None
     # A reset goes first, or it would undo what earlier tracks set up at the same moment.
     by_tick.sort(

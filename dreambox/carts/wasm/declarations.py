@@ -17,14 +17,12 @@ import enum
 import inspect
 import struct
 from collections.abc import Callable
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from dreambox.carts.wasm.memory import Memory, Pointer
 from dreambox.errors import DreamboxError
 from dreambox.jit import f32, f64, i64
 from dreambox.jit.entries import Entry
-
-Method = TypeVar("Method", bound=Callable[..., Any])
 
 # For each annotation: its WebAssembly type, and its layout in a 16-byte value.
 I32 = ("i32", "i12x")
@@ -100,7 +98,9 @@ def _convert(memory: Memory, name: str, annotation: Any, value: Any) -> Any:
     return value
 
 
-def native(entry: Entry[int] | None, detail: int = 0) -> Callable[[Method], Method]:
+def native[Method: Callable[..., Any]](
+    entry: Entry[int] | None, detail: int = 0
+) -> Callable[[Method], Method]:
     """Declare an import that `entry` answers where it can, and the method where it cannot."""
 
     def declare(method: Method) -> Method:
@@ -110,6 +110,6 @@ def native(entry: Entry[int] | None, detail: int = 0) -> Callable[[Method], Meth
     return declare
 
 
-def imported(method: Method) -> Method:
+def imported[Method: Callable[..., Any]](method: Method) -> Method:
     """Declare an import that Python answers."""
     return native(None)(method)

@@ -93,7 +93,7 @@ def _address_in(value: c_api.wasmtime_val_t) -> int:
     return tagged.store and tagged.function
 
 
-def _check(error: "ctypes._Pointer[c_api.wasmtime_error_t]") -> None:
+def _check(error: ctypes._Pointer[c_api.wasmtime_error_t]) -> None:
     if error:
         raise ValueError(str(wasmtime.WasmtimeError._from_ptr(error)))
 

@@ -54,7 +54,7 @@ class Primitive:
     weights: Floats | None = None  # each row adds up to 1
     targets: Floats | None = None  # (targets, points, 6): changes of position and normal
 
-    def as_specks(self) -> "Primitive":
+    def as_specks(self) -> Primitive:
         """From a list of points, which the console cannot draw, to a small tetrahedron at each."""
         rows, count = self.indices.repeat(4), len(self.indices)
         check_count(4 * count, MAX_TRIANGLES, "triangles, at four for each lone point")

@@ -53,7 +53,7 @@ class Layout:
                 words |= table.astype(words.dtype)[rgba[..., channel]]
         return words.tobytes()
 
-    def repack(self, data: bytes, target: "Layout") -> bytes:
+    def repack(self, data: bytes, target: Layout) -> bytes:
         if self == target:
             return data
         step = _CHUNK * self.size

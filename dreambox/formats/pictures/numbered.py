@@ -15,7 +15,7 @@ class Numbered:
     after: str
 
     @classmethod
-    def parse(cls, path: Path) -> "Numbered | None":
+    def parse(cls, path: Path) -> Numbered | None:
         match = _NUMBER.search(path.name)
         if match is None or path.exists():
             return None

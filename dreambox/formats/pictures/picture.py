@@ -72,7 +72,7 @@ class Picture:
             raise FormatError(f"its frames are not all {self.width}x{self.height} {self.format}")
 
     @classmethod
-    def from_rgba(cls, frames: Iterable[Rgba], fps: float | None = None) -> "Picture":
+    def from_rgba(cls, frames: Iterable[Rgba], fps: float | None = None) -> Picture:
         """From (height, width, 4) arrays of uint8, or Pillow's RGBA images."""
         levels: list[list[bytes]] = []
         width = height = 0
@@ -120,7 +120,7 @@ class Picture:
                 found = Transparency.CUT_OUT
         return found
 
-    def to(self, format: PixelFormat) -> "Picture":
+    def to(self, format: PixelFormat) -> Picture:
         """The same picture, as nearly as another pixel format can hold it."""
         if format is self.format:
             return self
@@ -136,15 +136,15 @@ class Picture:
         ]
         return replace(self, format=format, frames=frames, palette=b"")
 
-    def for_vdp(self) -> "Picture":
+    def for_vdp(self) -> Picture:
         """The same pixels in a format that the VDP has: its `TextureFormat[picture.format.name]`."""
         lacking = self.format in (PixelFormat.RGBA5551, PixelFormat.INDEXED8)
         return self.to(PixelFormat.RGBA8888) if lacking else self
 
-    def without_mipmaps(self) -> "Picture":
+    def without_mipmaps(self) -> Picture:
         return replace(self, frames=[frame[:1] for frame in self.frames])
 
-    def with_mipmaps(self) -> "Picture":
+    def with_mipmaps(self) -> Picture:
         """With every level down to 1x1. Those it lacks are averaged from the first."""
         from PIL import Image
 

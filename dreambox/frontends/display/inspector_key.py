@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 MAX_SERVERS = 4  # each holds a frame
 
-_servers: deque["Server"] = deque()  # they outlast a restart of the cart, and end with the process
+_servers: deque[Server] = deque()  # they outlast a restart of the cart, and end with the process
 
 
 class InspectorKey:
@@ -70,12 +70,12 @@ class InspectorKey:
 
         self._recorder = FrameRecorder(console)
 
-    def _start_writing(self, recorder: "FrameRecorder") -> None:
+    def _start_writing(self, recorder: FrameRecorder) -> None:
         job = partial(self._save_and_serve, recorder.stop())
         self._writer = threading.Thread(target=self._viewer.attempt, args=("inspect", job), name="inspector")
         self._writer.start()
 
-    def _save_and_serve(self, frame: "Frame") -> None:
+    def _save_and_serve(self, frame: Frame) -> None:
         from dreambox.debug.page import Page
         from dreambox.debug.page.server import Server
 

@@ -29,7 +29,7 @@ class Slots:
         self.folder = folder
 
     @classmethod
-    def of(cls, cart: Cart, data_dir: Path) -> "Slots":
+    def of(cls, cart: Cart, data_dir: Path) -> Slots:
         """They follow a cart that is moved or packed."""
         title = re.sub(r"\W+", "-", cart.title.lower(), flags=re.ASCII)[:40]
         return cls(data_dir / FOLDER / f"{title}-{cart.code_hash[:12]}".strip("-"))

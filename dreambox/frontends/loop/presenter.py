@@ -69,7 +69,7 @@ class Presenter:
         return self._television.show(console.screen, console.frame)
 
     @cached_property
-    def _television(self) -> "Television":
+    def _television(self) -> Television:
         from dreambox.looks.television import Television  # most runs have no look
 
         return Television(Look())

@@ -197,10 +197,9 @@ class Session:
 
 def _is_traced() -> bool:
     """Whether this thread is under Python's debugger or profiler. Coverage's tracer follows threads."""
-    if sys.version_info >= (3, 12):
-        tools = sys.monitoring.DEBUGGER_ID, sys.monitoring.PROFILER_ID
-        if any(map(sys.monitoring.get_tool, tools)):
-            return True
+    tools = sys.monitoring.DEBUGGER_ID, sys.monitoring.PROFILER_ID
+    if any(map(sys.monitoring.get_tool, tools)):
+        return True
     return bool(sys.getprofile()) or getattr(sys.gettrace(), "__module__", "") == "bdb"
 
 

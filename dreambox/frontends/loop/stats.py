@@ -47,7 +47,7 @@ class Stats:
         )
         self._recent.append(load)
         self._total = Load._make(map(sum, zip(self._total, load, strict=True)))
-        self._peak = Load._make(map(max, self._peak, load))
+        self._peak = Load._make(map(max, self._peak, load, strict=True))
         self._times[float(f"{milliseconds:.3g}")] += 1
         self._over_budget += load.vu_cycles > FRAME_BUDGET
 

@@ -12,7 +12,7 @@ class Box(NamedTuple):
     def holds(self, x: float, y: float) -> bool:
         return 0 <= x - self.x < self.width and 0 <= y - self.y < self.height
 
-    def grown(self, by: float) -> "Box":
+    def grown(self, by: float) -> Box:
         return Box(self.x - by, self.y - by, self.width + 2 * by, self.height + 2 * by)
 
 

@@ -74,4 +74,4 @@ def builtin(function: Any, *patterns: tuple[Any, ...]) -> Callable[[Definition],
 
 
 def _fits(arguments: tuple[Any, ...], pattern: tuple[Any, ...]) -> bool:
-    return len(arguments) == len(pattern) and all(map(isinstance, arguments, pattern))
+    return len(arguments) == len(pattern) and all(map(isinstance, arguments, pattern, strict=True))

@@ -12,7 +12,7 @@ def triple(vector: Vector, what: str) -> Triple:
         x, y, z = vector
         if is_in_range((x, y, z)):
             return float(x), float(y), float(z)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         pass
     raise SdkError(f"{what} is (x, y, z), {IN_RANGE}, not {vector!r}")
 
@@ -21,6 +21,6 @@ def number(value: float, what: str, least: float = -LIMIT, most: float = LIMIT) 
     try:
         if least <= value <= most:
             return float(value)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         pass
     raise SdkError(f"{what} is a number from {least:g} to {most:g}, not {value!r}")

@@ -34,13 +34,13 @@ class Hit(NamedTuple):
     distance: float
     point: glm.vec3
     normal: glm.vec3
-    piece: "Piece"
+    piece: Piece
 
 
 class Piece:
     """A shape in a solid, as `Solid.add` gives it. `tag` is the cart's own."""
 
-    def __init__(self, solid: "Solid", corners: NDArray[np.float32], tag: Any) -> None:
+    def __init__(self, solid: Solid, corners: NDArray[np.float32], tag: Any) -> None:
         self._solid, self._corners, self.tag = solid, corners, tag
 
     def __repr__(self) -> str:

@@ -7,7 +7,7 @@ pool has it already, and again whenever the pool has had to let it go.
 
 from collections.abc import Hashable
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, TypedDict
+from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -25,7 +25,7 @@ from dreambox.vdp import AllocationError, Filter, Texture, TextureFormat, Wrap
 if TYPE_CHECKING:
     import PIL.Image
 
-Pixels: TypeAlias = "Picture | PIL.Image.Image | ArrayLike"
+type Pixels = Picture | PIL.Image.Image | ArrayLike
 MAX_BYTES = 4 << 20  # half of texture memory: a larger picture is reduced
 MAX_SIDE = 4096
 

@@ -33,7 +33,7 @@ _SETTINGS = "texture", "two_sided", "strip", "blend", "lit", "backlit", "lightma
 class _Lent:
     """`Mesh.vertices`. Whoever has had the array may write to it, so each draw must then measure it."""
 
-    def __get__(self, mesh: "Mesh | None", owner: type) -> NDArray[Any]:
+    def __get__(self, mesh: Mesh | None, owner: type) -> NDArray[Any]:
         if mesh is None:
             raise AttributeError("a mesh has no default vertices")
         vars(mesh)["sealed"] = False
@@ -41,7 +41,7 @@ class _Lent:
             each.part.sealed = each.part.measured = False
         return mesh.records
 
-    def __set__(self, mesh: "Mesh", vertices: NDArray[Any]) -> None:
+    def __set__(self, mesh: Mesh, vertices: NDArray[Any]) -> None:
         vars(mesh).update(records=vertices, sealed=False)
 
 
@@ -85,7 +85,7 @@ class Mesh:
         normals: ArrayLike | None = None,
         uvs: ArrayLike = (0, 0),
         colors: ArrayLike = WHITE,
-    ) -> "Mesh":
+    ) -> Mesh:
         """From points, and rows of three indices into them. Without `normals`, each face is flat."""
         try:
             points = in_threes(np.asarray(positions, np.float32), "positions")
@@ -101,7 +101,7 @@ class Mesh:
         return cls(vertices).faceted() if normals is None else EMPTY.remade(vertices)
 
     @classmethod
-    def join(cls, meshes: Iterable["Mesh"]) -> "Mesh":
+    def join(cls, meshes: Iterable[Mesh]) -> Mesh:
         """Many as one, which takes one draw. They must have the same texture."""
         given = list(meshes)
         for each in given:
@@ -120,10 +120,10 @@ class Mesh:
         """The names of the vertices' fields, by slot."""
         return self.records.dtype.names or ()
 
-    def __add__(self, other: "Mesh") -> "Mesh":
+    def __add__(self, other: Mesh) -> Mesh:
         return Mesh.join((self, other))
 
-    def transformed(self, matrix: glm.mat4) -> "Mesh":
+    def transformed(self, matrix: glm.mat4) -> Mesh:
         vertices, columns = copy_of(self.records), np.asarray(matrix).T
         axes = columns[:3, :3]
         for name in {"position", "position_change"} & {*self.inputs}:
@@ -140,20 +140,20 @@ class Mesh:
             vertices = vertices.take(order.ravel(), mode="clip")
         return self.remade(vertices)
 
-    def colored(self, colors: ArrayLike) -> "Mesh":
+    def colored(self, colors: ArrayLike) -> Mesh:
         """With one colour, or one for each vertex."""
         vertices = copy_of(self.records)
         paint(vertices, colors_of(colors))
         return self.remade(vertices)
 
-    def faceted(self) -> "Mesh":
+    def faceted(self) -> Mesh:
         """With flat faces."""
         vertices = copy_of(self.triangles().records)
         if not self.lines:
             vertices["normal"] = face_normals(vertices["position"].reshape(-1, 3, 3)).repeat(3, axis=0)
         return self.remade(vertices, strip=False)
 
-    def triangles(self) -> "Mesh":
+    def triangles(self) -> Mesh:
         """With three vertices to a triangle."""
         if not self.strip:
             return self
@@ -168,7 +168,7 @@ class Mesh:
         points = self.triangles().records["position"]
         return np.array(points[:0] if self.lines else points).reshape(-1, 3, 3)
 
-    def with_inputs(self, **inputs: ArrayLike) -> "Mesh":
+    def with_inputs(self, **inputs: ArrayLike) -> Mesh:
         """With more VU inputs, in the next slots: each is 1 to 4 numbers, or such a row for each vertex."""
         if repeated := inputs.keys() & self.inputs:
             raise SdkError(f"the mesh already has the input {min(repeated)}")
@@ -184,7 +184,7 @@ class Mesh:
             vertices[name] = array
         return self.remade(vertices)
 
-    def morphing_to(self, other: "Mesh") -> "Mesh":
+    def morphing_to(self, other: Mesh) -> Mesh:
         """A mesh that `Scene.draw` takes from this shape to the other, as `morph` goes from 0 to 1."""
         start, end = self.records, other.records
         if (len(start), self.strip) != (len(end), other.strip):
@@ -193,7 +193,7 @@ class Mesh:
             position_change=end["position"] - start["position"], normal_change=end["normal"] - start["normal"]
         )
 
-    def remade(self, vertices: NDArray[Any], **changes: Any) -> "Mesh":
+    def remade(self, vertices: NDArray[Any], **changes: Any) -> Mesh:
         """For the sdk: the same settings on an array that nothing else refers to."""
         mesh = Mesh(vertices, **{name: getattr(self, name) for name in _SETTINGS} | changes)
         vars(mesh)["sealed"] = True

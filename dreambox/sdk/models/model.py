@@ -40,13 +40,13 @@ class Model:
         self._rig, self._root = _NO_RIG, IDENTITY
 
     @classmethod
-    def of_members(cls, members: Iterable[Member], rig: Rig, root: glm.mat4 = IDENTITY) -> "Model":
+    def of_members(cls, members: Iterable[Member], rig: Rig, root: glm.mat4 = IDENTITY) -> Model:
         model = cls()
         model._members, model._rig, model._root = tuple(members), rig, root
         return model
 
     @classmethod
-    def join(cls, shapes: Iterable["Mesh | Model"]) -> "Model":
+    def join(cls, shapes: Iterable[Mesh | Model]) -> Model:
         """Several as one, at rest. Each mesh keeps its texture, and is skipped when it is off screen."""
         return cls(mesh for each in shapes for mesh in (each.meshes if isinstance(each, Model) else [each]))
 
@@ -67,11 +67,11 @@ class Model:
         solid = (mesh.corners() for mesh in self.meshes if mesh.blend is not Blend.ADD)
         return np.concatenate([np.zeros((0, 3, 3), np.float32), *solid])
 
-    def transformed(self, matrix: glm.mat4) -> "Model":
+    def transformed(self, matrix: glm.mat4) -> Model:
         members = (member._replace(at_rest=member.at_rest.transformed(matrix)) for member in self._members)
         return self.of_members(members, self._rig, compose(matrix, self._root))
 
-    def fitted(self, size: float = 1) -> "Model":
+    def fitted(self, size: float = 1) -> Model:
         """Centred, with its longest side this long, whatever the units of its file."""
         low, high = self.bounds
         scale = size / (max(high - low) or 1)
@@ -90,17 +90,17 @@ class Model:
         """The custom properties of the nodes that have any."""
         return {node.name: node.extras for node in self._rig.nodes if node.extras}
 
-    def without(self, *nodes: str) -> "Model":
+    def without(self, *nodes: str) -> Model:
         """With these nodes hidden, and all that hangs from them."""
         hidden = self._branches(nodes)
         return self.of_members((m for m in self._members if m.node not in hidden), self._rig, self._root)
 
-    def only(self, *nodes: str) -> "Model":
+    def only(self, *nodes: str) -> Model:
         """With all else hidden."""
         shown = self._branches(nodes)
         return self.of_members((m for m in self._members if m.node in shown), self._rig, self._root)
 
-    def attached(self, shape: "Mesh | Model", node: str) -> "Model":
+    def attached(self, shape: Mesh | Model, node: str) -> Model:
         """With another shape that has its origin at a node, and moves with it."""
         number = self._rig.number_of(node)
         meshes = [mesh.remade(copy_of(mesh.records)) for mesh in Model.join([shape]).meshes]

@@ -82,14 +82,14 @@ class Pose:
     def matrix_of(self, number: int) -> glm.mat4:
         return compose(self.root, glm.mat4(*self.values[16 * number : 16 * number + 16]))
 
-    def mixed(self, other: "Pose", amount: float) -> "Pose":
+    def mixed(self, other: Pose, amount: float) -> Pose:
         """This pose at 0, and the other at 1."""
         values, amount = self.rig.new_values(), min(amount, 1) if amount > 0 else 0
         theirs = other.for_rig(self.rig).values
         posing.mix.bare(self.rig.skeleton, self.values, theirs, ctypes.c_double(amount), values)
         return Pose(self.rig, self.root, values)
 
-    def morphed(self, weights: Mapping[str, float]) -> "Pose":
+    def morphed(self, weights: Mapping[str, float]) -> Pose:
         """With these weights for the morph targets that it names."""
         rig, values = self.rig, self.rig.new_values.from_buffer_copy(self.values)
         for name in weights:
@@ -99,7 +99,7 @@ class Pose:
                 values[place] = weights.get(name, values[place])
         return Pose(rig, self.root, values)
 
-    def for_rig(self, rig: Rig) -> "Pose":
+    def for_rig(self, rig: Rig) -> Pose:
         """Itself, if it fits: a pose serves any model with the same nodes, such as one loaded again."""
         own = self.rig
         if rig is not own and (rig.numbers, rig.first_weights) != (own.numbers, own.first_weights):

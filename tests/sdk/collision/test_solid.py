@@ -47,7 +47,7 @@ def test_rays_agree_with_solving_every_triangle():
     assert distances == pytest.approx(expected)
     assert np.array_equal((normals * directions).sum(axis=1) < 0, np.isfinite(expected))
     assert np.array_equal(level.blocked(origins, directions, 2), expected <= 2)
-    hits = map(level.ray, origins, directions)
+    hits = map(level.ray, origins, directions, strict=True)
     assert [hit.distance if hit else math.inf for hit in hits] == distances.tolist()
 
 

@@ -43,7 +43,7 @@ class Texture:
     height: int
     framebuffer: int
     uploaded: set[int]  # levels
-    enlarged: "Texture | None" = None  # what stands for it at a higher scale, from a copy until an upload
+    enlarged: Texture | None = None  # what stands for it at a higher scale, from a copy until an upload
 
 
 class Translator:

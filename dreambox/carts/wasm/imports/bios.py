@@ -28,7 +28,7 @@ class BiosImports(Imports):
         fields = DATETIME.unpack(local.read(DATETIME.size))
         try:
             return self.machine.clock.to_timestamp(datetime(*fields))
-        except (ValueError, OverflowError, OSError):
+        except ValueError, OverflowError, OSError:
             raise Ignored("{}-{:02}-{:02} {:02}:{:02}:{:02} is not a date and time".format(*fields)) from None
 
     @imported

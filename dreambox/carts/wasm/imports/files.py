@@ -5,7 +5,7 @@ import functools
 import struct
 from collections.abc import Callable, Container
 from dataclasses import dataclass
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from dreambox.carts.wasm.declarations import imported, native
 from dreambox.carts.wasm.imports import Imports
@@ -19,9 +19,6 @@ from dreambox.plumbing.saved import Saved, checked, within
 from dreambox.storage import SECTOR, Entry, Errno, File, FileError, Icon
 from dreambox.storage.files import DEVICES
 from dreambox.storage.open_saves import SaveReader, SaveWriter
-
-Method = TypeVar("Method", bound=Callable[..., Any])
-Opened = TypeVar("Opened")
 
 READ, WRITE = 0, 1
 FURTHEST_ON_DISC = 2**31 - 1  # as on the original, a seek may pass the end of a disc's file
@@ -37,9 +34,9 @@ class Directory:
     block: int = 0  # from the program's malloc, for the entry last read
 
 
-def sets_errno(method: Method) -> Method:
+def sets_errno[Method: Callable[..., Any]](method: Method) -> Method:
     @functools.wraps(method)
-    def call(self: "FileImports", *arguments: Any) -> Any:
+    def call(self: FileImports, *arguments: Any) -> Any:
         errno = self.errno()  # first, so that a program without one changes nothing
         try:
             result, code = method(self, *arguments), 0
@@ -58,7 +55,7 @@ def _free_handle(taken: Container[int]) -> int:
     raise FileError(f"{HANDLES} are open already", Errno.ENFILE)
 
 
-def _opened(table: dict[int, Opened], handle: int) -> Opened:
+def _opened[Opened](table: dict[int, Opened], handle: int) -> Opened:
     if handle not in table:
         raise FileError(f"{handle} is not open", Errno.EBADF)
     return table[handle]

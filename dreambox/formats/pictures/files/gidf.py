@@ -48,7 +48,7 @@ class Bundle:
         return int(self.base.shape[0])
 
     @classmethod
-    def from_frames(cls, frames: NDArray[Any], palette: NDArray[np.uint16] | None = None) -> "Bundle":
+    def from_frames(cls, frames: NDArray[Any], palette: NDArray[np.uint16] | None = None) -> Bundle:
         """From (frames, height, width) values. Rows are padded with transparent pixels to whole words."""
         count, height, width = frames.shape
         _check_size(width, height, count)
@@ -63,7 +63,7 @@ class Bundle:
         return cls(frames[0].copy(), diffs, palette)
 
     @classmethod
-    def from_picture(cls, picture: Picture) -> "Bundle":
+    def from_picture(cls, picture: Picture) -> Bundle:
         """From the top level of a picture in RGBA5551 or INDEXED8."""
         picture.require("GIDF", FORMATS)
         shape = (-1, picture.height, picture.width)

@@ -95,7 +95,7 @@ def write_gif(frames: Iterable[Rgba], delays: Iterable[float], has_alpha: bool) 
     return b"".join([*parts, b";"])
 
 
-def _indexed(rgba: Rgba, has_alpha: bool) -> "Image":
+def _indexed(rgba: Rgba, has_alpha: bool) -> Image:
     from PIL import Image
 
     if not has_alpha:

@@ -105,7 +105,7 @@ def write_image(picture: Picture, kind: str) -> bytes:
 
 
 @contextmanager
-def _opened(data: bytes) -> Iterator["Image"]:
+def _opened(data: bytes) -> Iterator[Image]:
     from PIL import Image, UnidentifiedImageError
 
     with _pillow_errors("it is damaged or cut short"):
@@ -140,7 +140,7 @@ def _pillow_errors(failure: str) -> Iterator[None]:
             yield
     except FormatError:
         raise
-    except (Image.DecompressionBombError, Image.DecompressionBombWarning):
+    except Image.DecompressionBombError, Image.DecompressionBombWarning:
         raise FormatError(f"it has more than the limit of {MAX_PIXELS:,} pixels") from None
     except Exception as error:  # Pillow's decoders raise errors of nearly every kind
         if re.match(_LACKING, str(error)):
@@ -148,7 +148,7 @@ def _pillow_errors(failure: str) -> Iterator[None]:
         raise FormatError(f"{failure} ({str(error) or type(error).__name__})") from error
 
 
-def _frames(image: "Image", delays: list[float]) -> Iterator[Rgba]:
+def _frames(image: Image, delays: list[float]) -> Iterator[Rgba]:
     """Also lists each frame's milliseconds."""
     from PIL import ExifTags, ImageOps, ImageSequence
 
@@ -162,7 +162,7 @@ def _frames(image: "Image", delays: list[float]) -> Iterator[Rgba]:
         delays.append(frame.info.get("duration", 0))
 
 
-def _to_rgba(image: "Image") -> Rgba:
+def _to_rgba(image: Image) -> Rgba:
     if not image.mode.startswith(("I", "F")):
         return np.asarray(image if image.mode == "RGBA" else image.convert("RGBA"))
     # Pillow would clip deep greys to 255, not scale them.
@@ -176,7 +176,7 @@ def _to_rgba(image: "Image") -> Rgba:
     return rgba
 
 
-def _deep_color(image: "Image") -> tuple[str, ...]:
+def _deep_color(image: Image) -> tuple[str, ...]:
     deep = image.mode.startswith(("I", "F")) or any(
         ending in str(tile.args) for tile in getattr(image, "tile", ()) for ending in (";16B", ";16L")
     )
