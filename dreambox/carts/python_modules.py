@@ -61,7 +61,8 @@ class CartModules(importlib.abc.Loader):
         self._cart = cart
         self._root = (cart.path.parent if cart.kind is Kind.PROGRAM else cart.path).absolute()
         self._main = cart.main[: -len(".py")].replace(".", "_")
-        self._builtins = {**vars(builtins), **own_builtins, "__import__": self._import}
+        importers = {"__import__": self._import, "__lazy_import__": self._lazy_import}
+        self._builtins = {**vars(builtins), **own_builtins, **importers}
         self._stand_in = stand_in
         self._importlib = variant(importlib, import_module=self._import_module)
         self._owned = {"dreambox": False}
@@ -162,6 +163,15 @@ class CartModules(importlib.abc.Loader):
             return module if fromlist else sys.modules[f"{self.package}.{name.partition('.')[0]}"]
         module = builtins.__import__(name, globals, locals, fromlist, level)
         return self._importlib if module is importlib else self._stand_in(module)
+
+    def _lazy_import(self, name: str, globals: Any, locals: Any, fromlist: Sequence[str], level: int) -> Any:
+        """Python's own takes names straight from a module that the host has loaded, without `_import`."""
+        arguments = name, globals, locals, fromlist, level
+        top = name.partition(".")[0]
+        if level == 0 and top in sys.modules and self._import(top) is not sys.modules[top]:
+            return self._import(*arguments)
+        # It refuses to be called from a function.
+        return eval("__lazy_import__(*arguments)", {"arguments": arguments})
 
     def _import_module(self, name: str, package: str | None = None) -> ModuleType:
         def inside(name: str) -> str:

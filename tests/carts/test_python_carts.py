@@ -290,6 +290,41 @@ def test_whatever_the_host_would_seed_is_seeded_by_the_clock(boot, tmp_path):
     assert first.log_lines[-1] == str([random.Random(5).random(), np.random.default_rng(5).random()])
 
 
+@pytest.mark.skipif(sys.version_info < (3, 15), reason="Windows is checked on Python 3.14")
+@pytest.mark.parametrize(("heading", "lazy"), [("", "lazy "), ("__lazy_modules__ = NAMES", "")])
+def test_a_lazy_import_finds_what_a_plain_one_does(boot, tmp_path, heading, lazy):
+    def log_of(heading, lazy):
+        main = f"""
+            NAMES = ["random", "numpy", "numpy.random", "importlib", "json", "hero"]
+            {heading}
+            {lazy}from random import Random
+            {lazy}import numpy.random as chance
+            {lazy}from numpy.random import default_rng
+            {lazy}from importlib import import_module
+            {lazy}from json import dumps
+            {lazy}from hero import NAME
+
+            def main(machine):
+                numbers = [source.random() for source in (Random(), chance, default_rng())]
+                yield machine.log((numbers, dumps, NAME, import_module("hero").NAME))
+        """
+        console = boot(python_cart(tmp_path, main, {"json.py": "dumps = 'own'", "hero.py": "NAME = 'Ann'"}))
+        console.step()
+        return console.log_lines
+
+    assert log_of("", "") == log_of(heading, lazy) != []
+
+
+@pytest.mark.skipif(sys.version_info < (3, 15), reason="Windows is checked on Python 3.14")
+def test_modules_may_import_each_other_lazily(make):
+    files = {
+        "cat.py": "lazy from dog import BARK\nMEOW = 1\ndef hear(): return BARK",
+        "dog.py": "from cat import MEOW\nBARK = MEOW + 1\nprint('loaded')",
+    }
+    main = "import cat\ndef main(machine):\n    print('started')\n    yield print(cat.hear())"
+    assert play(make(main, files)).log_lines == ["started", "loaded", "2"]
+
+
 def test_a_carts_folder_is_listed_once_for_all_its_imports(boot, tmp_path):
     console = boot(python_cart(tmp_path, "import os, sys, math, json\ndef main(machine):\n    yield"))
     with patch.object(console.cart.volume, "entries", wraps=console.cart.volume.entries) as entries:
