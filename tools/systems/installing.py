@@ -19,6 +19,7 @@ CHECKOUT = Path(__file__).resolve().parents[2]
 HOME = Path(os.environ.get("DREAMBOX_SYSTEMS") or platformdirs.user_cache_path("dreambox-systems")).resolve()
 PYPROJECT = tomllib.loads((CHECKOUT / "pyproject.toml").read_text(encoding="utf-8"))
 PROJECT = PYPROJECT["project"]
+PYTHON = (CHECKOUT / ".python-version").read_text(encoding="utf-8").strip()
 # The C compiler does not run under Wine 8, and is too slow under qemu. The tests that need it skip.
 TEST_REQUIREMENTS = [each for each in PROJECT["optional-dependencies"]["test"] if each != "ziglang"]
 REQUIREMENTS = [*PROJECT["dependencies"], *TEST_REQUIREMENTS]
@@ -58,6 +59,12 @@ def need_program(program: str, *debian_packages: str) -> None:
     click.echo(f"Installing {program}", err=True)
     run("apt-get", "update")
     run(*install, env=os.environ | {"DEBIAN_FRONTEND": "noninteractive"})
+
+
+def conda_python(folder: Path, platform: str, version: str) -> None:
+    need_program("micromamba")
+    packages = ["--channel=conda-forge", f"--platform={platform}", f"python={version}", "pip"]
+    run("micromamba", "create", "--yes", "--prefix", folder, *packages)
 
 
 def pip_install(folder: Path, *words: object) -> None:

@@ -10,13 +10,14 @@ from tools.systems.installing import (
     PYPROJECT,
     REQUIREMENTS,
     built,
+    conda_python,
     need_program,
     run,
     wheels,
 )
 from tools.systems.python import Python
 
-PYTHON = "3.14"  # ARM has Debian's, so between them they try the newest and the oldest
+PYTHON = "3.14"  # until conda-forge's 3.15 for Windows is at hand; pip is told to allow it
 WINE = {
     "WINEPREFIX": str(HOME / "wine"),
     "WINEDEBUG": "-all",
@@ -33,10 +34,8 @@ def windows_path(path: Path) -> str:
 
 
 def install_python(folder: Path) -> None:
-    need_program("micromamba")
     root, zig = folder / "python", [sys.executable, "-m", "ziglang"]
-    packages = ["--channel=conda-forge", "--platform=win-64", f"python={PYTHON}", "pip"]
-    run("micromamba", "create", "--yes", "--prefix", root, *packages)
+    conda_python(root, "win-64", PYTHON)
     # Wine 8 crashes in WMI, and lacks CopyFile2 and the library where Rust programs get random numbers.
     (root / "DLLs" / "_wmi.pyd").unlink()
     (root / "Lib" / "sitecustomize.py").write_text("import _winapi\ndel _winapi.CopyFile2\n")
@@ -62,9 +61,9 @@ def prepare() -> Python:
         base = Python(["wine", str(root / "python.exe")], environment)
         base.output("-m", "venv", "--without-pip", windows_path(folder))
         (folder / "Lib" / "site-packages" / "wheels.pth").write_text(windows_path(packages), "utf-8")
-        install = ["install", "--no-index", "--no-deps", "--no-build-isolation", "-e", windows_path(CHECKOUT)]
+        install = ["install", "--no-index", "--no-deps", "--no-build-isolation", "--ignore-requires-python"]
         python = Python(["wine", str(folder / "Scripts" / "python.exe")], environment)
-        python.output("-m", "pip", "--isolated", *install)
+        python.output("-m", "pip", "--isolated", *install, "--editable", windows_path(CHECKOUT))
 
     scripts = built("windows-venv", make_venv, CHECKOUT, PROJECT, root, packages) / "Scripts"
     environment["WINEPATH"] = f"{windows_path(scripts)};{environment['WINEPATH']}"
