@@ -30,10 +30,10 @@ from dreambox.plumbing.terminal import one_line
 def command(cart: str | None, output: Path, icon: Path | None, trust: bool) -> None:
     """Make CART a program for this system, which needs no Python. With no CART, make the emulator.
 
-    It needs the `export` extra: pip install "dreambox[export]"
+    It needs the `export` extra. In dreambox's checkout: pip install -e ".[export]"
     """
     if IS_EXPORTED:
-        raise DreamboxError('exporting needs Python: pip install "dreambox[export]"')
+        raise DreamboxError("exporting needs Python, and dreambox installed with its `export` extra")
     from dreambox.carts.cart import open_cart
     from dreambox.carts.trust import ask, require
     from dreambox.export.exporting import export

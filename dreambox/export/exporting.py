@@ -54,7 +54,8 @@ def program_name(title: str) -> str:
 def _require_tools() -> None:
     if missing := [name for name in _EXTRA if not find_spec(name)]:
         raise ExportError(
-            f'exporting needs the `export` extra ({missing[0]} is missing): pip install "dreambox[export]"'
+            f"exporting needs the `export` extra ({missing[0]} is missing). "
+            'In the checkout of dreambox: pip install -e ".[export]"'
         )
 
 

@@ -27,7 +27,7 @@ def refusal(tmp_path, monkeypatch):
 
 def test_without_the_extra(refusal, monkeypatch):
     monkeypatch.setattr(exporting, "_EXTRA", ["no_such_freezer"])
-    assert 'pip install "dreambox[export]"' in refusal("demo", "-o", "out")
+    assert 'pip install -e ".[export]"' in refusal("demo", "-o", "out")
 
 
 def test_into_a_folder_in_use(refusal, tmp_path):
