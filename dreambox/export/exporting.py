@@ -57,6 +57,7 @@ def _require_tools() -> None:
             f"exporting needs the `export` extra ({missing[0]} is missing). "
             'In the checkout of dreambox: pip install -e ".[export]"'
         )
+    freezing.require_shared_python()
 
 
 def _require_free(output: Path) -> None:

@@ -9,6 +9,7 @@ import json
 import re
 import shutil
 import sys
+import sysconfig
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 from importlib import metadata, resources
@@ -55,6 +56,21 @@ def is_within(module: str, packages: Iterable[str]) -> bool:
 
 def our_exclusions(plays_wasm: bool) -> list[str]:
     return [f"dreambox.{name}" for name in (*_FOR_AUTHORS, *([] if plays_wasm else ["carts.wasm"]))]
+
+
+def require_shared_python() -> None:
+    """Debian and conda put the library in a package of its own."""
+    from PyInstaller.depend.bindepend import get_python_library_path
+    from PyInstaller.exceptions import PythonLibraryNotFoundError
+
+    try:
+        get_python_library_path()
+    except PythonLibraryNotFoundError:
+        version = sysconfig.get_python_version()
+        raise ExportError(
+            "exporting needs Python's shared library, and this Python has none. Install it "
+            f"(libpython{version} on Debian, libpython={version} with conda), or use another Python"
+        ) from None
 
 
 def freeze(plan: Plan) -> tuple[Path, list[str]]:

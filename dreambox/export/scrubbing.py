@@ -18,7 +18,7 @@ _EVERYONES = ("/usr", "/var/tmp", "/opt/homebrew", "/Library")  # as is any fold
 
 def private_folders() -> list[Path]:
     """The longest first. The last name in Python's own path stays: linkers share the ends of strings, and
-    the end of versions/3.11.7 is where `sys.version` comes from."""
+    the end of versions/3.15.1 is where `sys.version` comes from."""
     pythons = map(Path, (sys.prefix, sys.base_prefix, sysconfig.get_config_var("prefix") or sys.prefix))
     places = [Path.home(), *(python.parent for python in pythons)]
     folders = {each for place in places for each in (place, place.resolve())}

@@ -1,18 +1,21 @@
 """Refusals. tools/check_export.py makes whole programs, which takes minutes."""
 
 import signal
+import sysconfig
 
 import pytest
 from click.testing import CliRunner
 
 from dreambox import cli
-from dreambox.export import exporting
+from dreambox.export import exporting, freezing
+from dreambox.export.errors import ExportError
 
 
 @pytest.fixture
 def refusal(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(exporting, "_EXTRA", ())
+    monkeypatch.setattr(freezing, "require_shared_python", lambda: None)
     monkeypatch.setattr(signal, "signal", lambda *_: None)
 
     def export(*words):
@@ -28,6 +31,15 @@ def refusal(tmp_path, monkeypatch):
 def test_without_the_extra(refusal, monkeypatch):
     monkeypatch.setattr(exporting, "_EXTRA", ["no_such_freezer"])
     assert 'pip install -e ".[export]"' in refusal("demo", "-o", "out")
+
+
+@pytest.mark.posix_only("Python for Windows is always a shared library")
+def test_with_no_shared_python(monkeypatch):
+    pytest.importorskip("PyInstaller")
+    monkeypatch.setitem(sysconfig.get_config_vars(), "Py_ENABLE_SHARED", 1)
+    monkeypatch.setitem(sysconfig.get_config_vars(), "INSTSONAME", "libabsent.so")
+    with pytest.raises(ExportError, match=r"shared library.*libpython3\.\d+ on Debian"):
+        freezing.require_shared_python()
 
 
 def test_into_a_folder_in_use(refusal, tmp_path):

@@ -66,7 +66,8 @@ def read_item(index, **environment):
 
 
 def test_checked_mode_stops_an_access_out_of_bounds():
-    assert read_item(1, DREAMBOX_CHECKED="1").stdout == f"{0x07060504}\n"
+    hit = read_item(1, DREAMBOX_CHECKED="1")
+    assert hit.stdout == f"{0x07060504}\n", hit
     for index in (2, -1):
         miss = read_item(index, DREAMBOX_CHECKED="1")
         assert not miss.stdout
