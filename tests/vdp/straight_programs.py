@@ -31,7 +31,7 @@ def program(*calls):
         imports[name] = (
             f'(import "env" "{name}" (func ${name} (param {" ".join(kinds)}) (result {" ".join(results)})))'
         )
-        body.append(f"(call ${name} {''.join(map(operand, kinds, arguments, strict=True))})")
+        body.append(f"(call ${name} {''.join(map(operand, kinds, arguments, strict=False))})")
         if len(arguments) > len(kinds):
             body.append(f"(if (i32.ne (i32.const {arguments[-1].result})) (then unreachable))")
         elif results:
