@@ -16,6 +16,15 @@ def pytest_configure(config):
     hear_signals()
 
 
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_setupnodes():
+    """Or each worker would compile the same kernels, at the same time."""
+    from dreambox import jit
+    from dreambox.console import kernel_entries
+
+    jit.prepare(*kernel_entries(is_python=True, uses_sdk=True), *kernel_entries(is_python=False))
+
+
 def hear_signals():
     """A background job starts with Ctrl-C ignored, nohup ignores a hang-up, and children inherit both."""
     signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -70,7 +70,7 @@ def test_scripted_input_wins_and_keeps_the_score(boot, assert_picture):
     for move in moves:
         console.release("left", "right", "a")
         console.press(*["left"] * (move.steer < 0), *["right"] * (move.steer > 0), *["a"] * move.jump)
-        console.step()
+        console.step(draw=False)
         loudness.append(np.abs(console.sound.astype(int)).max())
     console.step(100)
     assert_picture(console, "pictures/demo-goal.png")
@@ -83,7 +83,7 @@ def test_scripted_input_wins_and_keeps_the_score(boot, assert_picture):
 def test_doing_nothing_loses_and_leaves_a_better_score_alone(boot):
     console = boot("demo", difficulty=10, **LAUNCHED)
     sdk.save(console.machine, SAVE, 99_999)
-    console.step(20 * FPS)
+    console.step(20 * FPS, draw=False)
     assert console.outcome is Outcome.LOSS
     assert sdk.load(console.machine, SAVE) == 99_999
 
