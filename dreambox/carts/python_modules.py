@@ -170,7 +170,7 @@ class CartModules(importlib.abc.Loader):
         top = name.partition(".")[0]
         if level == 0 and top in sys.modules and self._import(top) is not sys.modules[top]:
             return self._import(*arguments)
-        # It refuses to be called from a function.
+        # Python's own works only at module level, which `eval` gives it.
         return eval("__lazy_import__(*arguments)", {"arguments": arguments})
 
     def _import_module(self, name: str, package: str | None = None) -> ModuleType:

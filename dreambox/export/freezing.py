@@ -29,9 +29,9 @@ _COMPILER = ("numba", "llvmlite")
 # Ours that need it, or a tool that a player has not got.
 _FOR_AUTHORS = ("jit.backend", "jit.cache", "jit.compilers", "jit.target", "export", "testing", "gym")
 _UNWANTED = (  # unless the cart imports them; readline is under the GPL
-    *("antigravity", "this", "ensurepip", "idlelib", "lib2to3", "pydoc_data", "test", "turtle", "turtledemo"),
+    *("antigravity", "this", "ensurepip", "idlelib", "pydoc_data", "test", "turtle", "turtledemo"),
     *("tkinter", "_tkinter", "curses", "_curses", "_curses_panel", "readline", "dbm", "_dbm", "_gdbm"),
-    *("distutils", "venv", "nis", "numpy.f2py", "numpy.distutils", "sitecustomize", "usercustomize"),
+    *("distutils", "venv", "numpy.f2py", "sitecustomize", "usercustomize"),
 )
 # Every Linux desktop has these, and an older copy would stop its graphics drivers from loading.
 _THE_PLAYERS_OWN = re.compile(r"lib(stdc\+\+|gcc_s|mvec)\.so[.\d]*")

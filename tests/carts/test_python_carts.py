@@ -19,6 +19,10 @@ from dreambox.carts.errors import CartCrash
 from dreambox.clock import Clock
 from dreambox.storage import Files
 
+needs_lazy_imports = pytest.mark.skipif(
+    sys.version_info < (3, 15), reason="Windows is checked on Python 3.14"
+)
+
 
 @pytest.fixture(params=["folder", "packed"])
 def make(request, tmp_path):
@@ -290,7 +294,7 @@ def test_whatever_the_host_would_seed_is_seeded_by_the_clock(boot, tmp_path):
     assert first.log_lines[-1] == str([random.Random(5).random(), np.random.default_rng(5).random()])
 
 
-@pytest.mark.skipif(sys.version_info < (3, 15), reason="Windows is checked on Python 3.14")
+@needs_lazy_imports
 @pytest.mark.parametrize(("heading", "lazy"), [("", "lazy "), ("__lazy_modules__ = NAMES", "")])
 def test_a_lazy_import_finds_what_a_plain_one_does(boot, tmp_path, heading, lazy):
     def log_of(heading, lazy):
@@ -315,7 +319,7 @@ def test_a_lazy_import_finds_what_a_plain_one_does(boot, tmp_path, heading, lazy
     assert log_of("", "") == log_of(heading, lazy) != []
 
 
-@pytest.mark.skipif(sys.version_info < (3, 15), reason="Windows is checked on Python 3.14")
+@needs_lazy_imports
 def test_modules_may_import_each_other_lazily(make):
     files = {
         "cat.py": "lazy from dog import BARK\nMEOW = 1\ndef hear(): return BARK",

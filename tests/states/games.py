@@ -47,9 +47,8 @@ def program(frames, pages=2):
             return call
         name, *arguments = call
         names.add(name)
-        text = (
-            f"(call ${name} {''.join(map(operand, DECLARATIONS[name].parameters, arguments, strict=True))})"
-        )
+        operands = map(operand, DECLARATIONS[name].parameters, arguments, strict=True)
+        text = f"(call ${name} {''.join(operands)})"
         narrow = {"i32": "", "i64": "(i32.wrap_i64)", "f64": "(i64.reinterpret_f64) (i32.wrap_i64)"}
         return text + "".join(f"{narrow[kind]} (call $mix)" for kind in DECLARATIONS[name].results)
 

@@ -6,13 +6,13 @@ own kernels back to this machine's Python, which compiles them for ARM.
 
 import shlex
 import sys
+import sysconfig
 from pathlib import Path
 
 from tools.systems.installing import (
     CHECKOUT,
     HOME,
     PROJECT,
-    PYTHON,
     REQUIREMENTS,
     built,
     conda_python,
@@ -23,6 +23,7 @@ from tools.systems.installing import (
 )
 from tools.systems.python import Python
 
+PYTHON = sysconfig.get_python_version()
 PLATFORMS = ["manylinux_2_28_aarch64", "manylinux_2_27_aarch64", "manylinux2014_aarch64"]
 DEBIAN_PACKAGES = ["zlib1g", "libstdc++6", "libx11-6", "libxext6"]
 LINUX = {"DREAMBOX_TRIPLE": "aarch64-unknown-linux-gnu", "NUMBA_CPU_NAME": "cortex-a72"}

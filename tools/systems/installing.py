@@ -19,7 +19,6 @@ CHECKOUT = Path(__file__).resolve().parents[2]
 HOME = Path(os.environ.get("DREAMBOX_SYSTEMS") or platformdirs.user_cache_path("dreambox-systems")).resolve()
 PYPROJECT = tomllib.loads((CHECKOUT / "pyproject.toml").read_text(encoding="utf-8"))
 PROJECT = PYPROJECT["project"]
-PYTHON = (CHECKOUT / ".python-version").read_text(encoding="utf-8").strip()
 # The C compiler does not run under Wine 8, and is too slow under qemu. The tests that need it skip.
 TEST_REQUIREMENTS = [each for each in PROJECT["optional-dependencies"]["test"] if each != "ziglang"]
 REQUIREMENTS = [*PROJECT["dependencies"], *TEST_REQUIREMENTS]
